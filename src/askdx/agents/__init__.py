@@ -1,0 +1,1 @@
+"""The agent contract, and one module or package per method."""

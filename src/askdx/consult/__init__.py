@@ -1,0 +1,1 @@
+"""One person's interview: their own words, red flags, urgency and reasons."""

@@ -1,0 +1,1 @@
+"""Readers for each layout of data, synthetic patients, and downloads."""

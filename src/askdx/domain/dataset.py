@@ -1,0 +1,61 @@
+"""A catalog with cases, a table of probabilities, or both."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from askdx.domain.arrays import Bools, Floats
+from askdx.domain.cases import Cases
+from askdx.domain.catalog import Catalog
+from askdx.errors import DataError, unknown
+
+SPLITS = ("train", "validation", "test")
+
+
+@dataclass(frozen=True, eq=False)
+class Knowledge:
+    """How often each condition occurs, and how it shows."""
+
+    # [conditions, slots]: P(yes), 0 where unlisted. For a child, given that its parent is present.
+    yes: Floats
+    prevalence: Floats  # [conditions]; sums to 1
+    age: Floats | None = None  # [conditions, AGE_BANDS]: P(band | condition)
+    sex: Floats | None = None  # [conditions, SEXES]: P(sex | condition)
+    # The figures say how often a finding was a reason for the visit. Asked directly, people
+    # say yes more often than that.
+    reasons_for_visit: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Any split may be empty. `askdx.read` carves a validation split where there is none."""
+
+    name: str
+    catalog: Catalog
+    train: Cases
+    validation: Cases
+    test: Cases
+    max_questions: int
+    knowledge: Knowledge | None = None
+    # The cases were drawn from `knowledge`, so they add nothing to it.
+    synthetic: bool = False
+    # Records hold what came up in a real conversation: silence is itself a signal, and a
+    # recorded "no" is as much a hit as a "yes".
+    dialogues: bool = False
+    # [conditions, findings]: which findings each condition can have at all, where that is known.
+    links: Bools | None = None
+    credit: str = ""  # source and licence; models carry it on
+    notes: tuple[str, ...] = ()  # how the files were read, for the user
+
+    def split(self, name: str) -> Cases:
+        """The cases of a split, which must have some."""
+        if name not in SPLITS:
+            raise unknown("split", name, SPLITS)
+        cases: Cases = getattr(self, name)
+        if not len(cases):
+            others = [split for split in SPLITS if len(getattr(self, split))]
+            hint = f" It has: {', '.join(others)}." if others else ""
+            raise DataError(f"{self.name} has no {name} cases.{hint}")
+        return cases
+
+    def without_test(self) -> Self:
+        return replace(self, test=self.test[:0])

@@ -1,0 +1,1 @@
+"""Experiments over agents and seeds, with their tables and plots."""

@@ -1,0 +1,1 @@
+"""Simulated patients, and the scores of their interviews."""
