@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-_LISTED_NAMES = 40
-
 
 class AskdxError(Exception):
     """Something that the user can put right."""
@@ -26,8 +24,8 @@ class MissingExtraError(AskdxError, ImportError):
     """A feature whose optional libraries are not installed."""
 
 
-def unknown(what: str, name: object, valid: Iterable[str]) -> InputError:
-    """The error for a name that does not exist, with the nearest one that does."""
+def unknown(what: str, name: object, valid: Iterable[str], listed: int = 16) -> InputError:
+    """The error for a name that does not exist, with the nearest one, and all if they are few."""
     from difflib import get_close_matches
 
     shown = str(name)[:80]
@@ -35,7 +33,7 @@ def unknown(what: str, name: object, valid: Iterable[str]) -> InputError:
     message = f"Unknown {what} {shown!r}."
     if nearest := get_close_matches(shown.lower(), by_lower_case, n=1):
         message += f" Did you mean {by_lower_case[nearest[0]]!r}?"
-    if 0 < len(by_lower_case) <= _LISTED_NAMES:
+    if 0 < len(by_lower_case) <= listed:
         message += f" Valid: {', '.join(by_lower_case.values())}."
     return InputError(message)
 

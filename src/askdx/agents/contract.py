@@ -1,0 +1,113 @@
+"""The one contract that every agent keeps. A live interview is a batch of one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
+
+import numpy as np
+
+from askdx.agents.settings import Settings
+from askdx.domain.arrays import STOP, Array, Floats, Ints
+from askdx.domain.catalog import Catalog
+from askdx.domain.dataset import Dataset
+from askdx.domain.state import Answers, Patients, State
+from askdx.domain.transcript import Goal
+
+Weights: TypeAlias = Mapping[str, Array]
+# Called with a task's name, the steps done and the steps in all.
+Progress: TypeAlias = Callable[[str, int, int], None]
+SettingsT = TypeVar("SettingsT", bound=Settings)
+
+
+def ignore(*_: object) -> None:
+    """For when nobody listens."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """The circumstances of one training."""
+
+    seed: int = 0
+    folder: Path | None = None  # for checkpoints and the metrics log; None keeps neither
+    resume: bool = False  # go on from the folder's checkpoint
+    progress: Progress = ignore
+    note: Callable[[str], None] = ignore  # tells the user something, in one line
+
+
+class Agent(ABC, Generic[SettingsT]):
+    """A method of interviewing, fitted to a catalog.
+
+    A subclass writes `learn`, `choose` and `weigh`. It keeps what it learned in `weights` and
+    what it knows of each patient in `State.memory`, so one agent serves any number of interviews.
+    """
+
+    settings_type: ClassVar[type[Any]] = Settings
+    # Its memory depends on the order of its own questions (a subtask, a round), so a replay must
+    # go turn by turn. Otherwise a replay gives it all later answers at once.
+    sequential: ClassVar[bool] = False
+    # An upper bound that is handed the whole record, and so cannot interview anyone.
+    offline: ClassVar[bool] = False
+
+    def __init__(
+        self, catalog: Catalog, settings: SettingsT, weights: Weights, max_questions: int
+    ) -> None:
+        self.catalog = catalog
+        self.settings = settings
+        self.weights = weights
+        self.max_questions = max_questions
+
+    @classmethod
+    @abstractmethod
+    def learn(cls, data: Dataset, settings: SettingsT, run: Run) -> Weights:
+        """Learn from data whose test split has been emptied."""
+
+    @abstractmethod
+    def choose(self, state: State, goal: Goal) -> Ints:
+        """For each patient, an askable finding or STOP. Asked twice, it must say the same."""
+
+    @abstractmethod
+    def weigh(self, state: State) -> Floats:
+        """[patients, conditions]: the belief about the true condition, up to a factor a row."""
+
+    @classmethod
+    def fit(cls, data: Dataset, settings: SettingsT, run: Run) -> Self:
+        weights = cls.learn(data.without_test(), settings, run)
+        return cls(data.catalog, settings, weights, data.max_questions)
+
+    def start(self, patients: Patients) -> State:
+        """Extend this to set up `State.memory`."""
+        return State.begin(self.catalog, patients)
+
+    def observe(self, state: State, answers: Answers, asked: bool = True) -> None:
+        """Take in each patient's answer: to this agent's question, or else one it did not ask."""
+        state.record(answers)
+        state.asked += asked
+
+    def decide(self, state: State, goal: Goal) -> Ints:
+        """Each patient's next question, or STOP."""
+        going = (state.asked < self.limit(goal)) & state.askable.any(axis=1)
+        if not going.any():
+            return np.full(len(state), STOP)
+        return np.where(going, self.choose(state, goal), STOP)
+
+    def limit(self, goal: Goal) -> int:
+        """The most questions that an interview can have."""
+        limit = self.max_questions if goal.max_questions is None else goal.max_questions
+        return min(limit, len(self.catalog.findings))
+
+    def belief(self, state: State) -> Floats:
+        """[patients, conditions]: the probability that each is the patient's. Rows sum to 1."""
+        return among_possible(self.weigh(state), state)
+
+    def differential(self, state: State) -> Floats:
+        """[patients, conditions]: shares of a doctor's list, on which are those above 0.01."""
+        return self.belief(state)
+
+
+def among_possible(weights: Floats, state: State) -> Floats:
+    """Probabilities that respect age, sex and a clinician's verdicts."""
+    kept: Floats = (weights + np.float32(1e-30)) * state.possible
+    kept /= kept.sum(axis=1, keepdims=True)
+    return kept

@@ -1,0 +1,55 @@
+"""An agent's settings: a frozen dataclass, with presets and checked overrides."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, ClassVar, Self, TypeVar
+
+from askdx.errors import InputError, unknown
+
+PRESETS = ("compact", "paper")
+T = TypeVar("T")
+
+
+def bounded(default: T, **bounds: float) -> T:
+    """A field whose overrides must keep Pydantic's bounds: ge, gt, le, lt."""
+    return field(default=default, metadata=bounds)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The fields' defaults are the `compact` preset. Values are JSON scalars, or tuples of them."""
+
+    paper: ClassVar[Mapping[str, Any]] = {}  # where the published settings differ
+
+    @classmethod
+    def configure(cls, preset: str = "compact", overrides: Mapping[str, Any] | None = None) -> Self:
+        """A preset with some values changed. They may be text, as typed on a command line."""
+        if preset not in PRESETS:
+            raise unknown("preset", preset, PRESETS)
+        values = dict(cls.paper) if preset == "paper" else {}
+        if not overrides:
+            return cls(**values)
+
+        from pydantic import TypeAdapter, ValidationError
+
+        defaults = {setting.name: setting.default for setting in fields(cls)}
+        for name, value in overrides.items():
+            if name not in defaults:
+                raise unknown("setting", name, defaults, listed=len(defaults))
+            is_list = isinstance(defaults[name], tuple) and isinstance(value, str)
+            values[name] = value.strip("[]() ").replace(",", " ").split() if is_list else value
+        try:
+            return TypeAdapter(cls).validate_python(values)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            where = f"{problem['loc'][0]}={problem['input']!r}" if problem["loc"] else "settings"
+            raise InputError(f"Bad {where}: {problem['msg']}.") from None
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        return cls(**{k: tuple(v) if isinstance(v, list) else v for k, v in data.items()})
+
+    def to_json(self) -> dict[str, Any]:
+        values: dict[str, Any] = json.loads(json.dumps(asdict(self)))
+        return values

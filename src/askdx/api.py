@@ -1,0 +1,125 @@
+"""The verbs of the library: load, train and evaluate."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from askdx import builtin
+from askdx.agents.contract import Progress, Run, ignore
+from askdx.agents.registry import agent_class
+from askdx.agents.rollout import Evaluation, Mapper
+from askdx.data import read
+from askdx.data.acute import in_plain_words
+from askdx.domain.alignment import aligned
+from askdx.domain.cases import Cases
+from askdx.domain.dataset import Dataset
+from askdx.domain.transcript import Goal
+from askdx.errors import InputError, ModelFileError, unknown
+from askdx.model import Model, Origin
+from askdx.simulation.report import Report
+from askdx.simulation.simulator import Misreporting
+from askdx.version import __version__
+
+NAMED_MODELS = ("acute", "general")
+
+
+def load(model: str | Path = "acute") -> Model:
+    """A model by its name or its file's path. `general` is downloaded and built on first use."""
+    if model == "acute":
+        acute = Model.open(builtin.FOLDER / "acute.askdx")
+        return acute.with_catalog(in_plain_words(acute.catalog))
+    if model == "general":
+        return _general()
+    path = Path(model)
+    if not path.exists() and not path.suffix and len(path.parts) == 1:
+        raise ModelFileError(f"{unknown('model', model, NAMED_MODELS)} Or give a file's path.")
+    return Model.open(path)
+
+
+def train(
+    data: Dataset | str | Path,
+    agent: str = "planner",
+    *,
+    seed: int = 0,
+    preset: str = "compact",
+    settings: Mapping[str, Any] | None = None,
+    folder: str | Path | None = None,
+    resume: bool = False,
+    progress: Progress = ignore,
+    note: Callable[[str], None] = ignore,
+) -> Model:
+    """Fit an agent on the train and validation splits.
+
+    `settings` overrides the preset's. With a `folder`, long trainings keep checkpoints and a
+    metrics log there, and `resume` goes on from them. `note` hears what the user should know.
+    """
+    kind = agent_class(agent)
+    chosen = kind.settings_type.configure(preset, settings)
+    _check_seed(seed)
+    data = data if isinstance(data, Dataset) else read(data)
+    data.split("train")
+    run = Run(seed, None if folder is None else Path(folder), resume, progress, note)
+    cases = 0 if data.synthetic else len(data.train) + len(data.validation)
+    origin = Origin(data.name, data_hash(data), cases, seed, data.credit)
+    return Model(data.name, agent, kind.fit(data, chosen, run), origin)
+
+
+def evaluate(
+    model: Model | str | Path,
+    data: Dataset | str | Path,
+    *,
+    split: str = "test",
+    mode: str | None = None,
+    budget: float | None = None,
+    max_questions: int | None = None,
+    miss: float = 0.0,
+    false_yes: float = 0.0,
+    seed: int = 0,
+    progress: Progress = ignore,
+    mapper: Mapper = map,
+) -> Report:
+    """Interview each patient of a split once, without screening, and score the interviews.
+
+    Patients deny a present finding with probability `miss` and affirm an absent one with
+    probability `false_yes`; `seed` fixes which.
+    """
+    goal, misreporting = Goal(mode, budget, max_questions), Misreporting(miss, false_yes)
+    _check_seed(seed)
+    model = model if isinstance(model, Model) else load(model)
+    data = data if isinstance(data, Dataset) else read(data)
+    cases = aligned(data.split(split), data.catalog, model.catalog)
+    evaluation = Evaluation(model.agent, goal, data.dialogues, misreporting, seed)
+    return evaluation.run(cases, progress, mapper)
+
+
+def data_hash(data: Dataset) -> str:
+    """A fingerprint of what training sees."""
+    ids = [concept.id for concept in (*data.catalog.findings, *data.catalog.conditions)]
+    digest = hashlib.sha256(json.dumps(ids).encode())
+    for cases in (data.train, data.validation):
+        for batch in cases.batches():
+            digest.update(_content(batch))
+    return digest.hexdigest()[:16]
+
+
+def _content(cases: Cases) -> bytes:
+    arrays = (cases.condition, cases.age, cases.sex, cases.bits, cases.differential)
+    return b"".join(array.tobytes() for array in arrays if array is not None)
+
+
+def _check_seed(seed: int) -> None:
+    if not 0 <= seed < 2**32:
+        raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
+
+
+def _general() -> Model:
+    from askdx.data.downloads import general_sources
+
+    sources = general_sources()
+    path = sources.parent / f"general-{__version__}.askdx"
+    if not path.exists():
+        replace(train(sources), name="general").save(path)
+    return Model.open(path)

@@ -1,0 +1,54 @@
+"""Recognise a data set's layout, and hand it to its reader."""
+
+from dataclasses import replace
+from importlib import import_module
+from inspect import signature
+from pathlib import Path
+from typing import Any
+
+from askdx.domain.dataset import Dataset
+from askdx.errors import DataError, InputError
+
+# Each module has `recognises(path)` and `read(path, **options)`. They are imported one by one,
+# since some need Polars or SciPy.
+_READERS = ("dialogues", "ddxplus", "symcat")
+_VALIDATION_ONE_IN = 10
+
+
+def read(path: str | Path, **options: Any) -> Dataset:
+    """Read a file or folder in any supported layout. An option that is None is left out.
+
+    Where the data has no validation split, a seeded, stratified tenth of train becomes one.
+    """
+    path = Path(path)
+    options = {name: value for name, value in options.items() if value is not None}
+    try:
+        if not path.exists():
+            raise DataError(f"{path}: there is no such file or folder.")
+        for name in _READERS:
+            reader = import_module(f"askdx.data.{name}")
+            if reader.recognises(path):
+                valid = list(signature(reader.read).parameters)[1:]
+                if stray := sorted(set(options) - set(valid)):
+                    raise InputError(
+                        f"The option {stray[0]!r} does not apply to {path}. "
+                        f"Its options: {', '.join(valid) or 'none'}."
+                    )
+                return _with_validation(reader.read(path, **options))
+    except OSError as error:
+        raise DataError(f"{error.filename or path}: {error.strerror or error}.") from error
+    raise DataError(
+        f"{path}: not a layout that askdx reads. It reads DDXPlus, SD, MZ-4, Dxy, MZ-10 and "
+        "SymCat folders, and tables (.csv, .tsv, .xlsx, .parquet, .jsonl)."
+    )
+
+
+def _with_validation(data: Dataset) -> Dataset:
+    if len(data.validation) or not len(data.train):
+        return data
+    train, validation = data.train.hold_out(_VALIDATION_ONE_IN)
+    note = (
+        f"There is no validation split, so {len(validation):,} of the "
+        f"{len(data.train):,} training cases were set aside as one."
+    )
+    return replace(data, train=train, validation=validation, notes=(*data.notes, note))

@@ -1,0 +1,54 @@
+"""The model file: one safetensors file whose header holds JSON. Opening it runs no code."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from askdx.domain.arrays import Array
+from askdx.errors import ModelFileError
+from askdx.files import replacing
+
+FORMAT = 1
+
+
+def write(path: Path, header: Mapping[str, Any], weights: Mapping[str, Array]) -> None:
+    arrays = {name: np.asarray(array, order="C") for name, array in weights.items()}
+    stamped = {"format": FORMAT, **header, "checksum": _checksum(arrays)}
+    content = save(arrays, {"askdx": json.dumps(stamped, ensure_ascii=False)})
+    with replacing(path) as temporary:
+        temporary.write_bytes(content)
+
+
+def read(path: Path) -> tuple[dict[str, Any], dict[str, Array]]:
+    """The header and the weights."""
+    if not path.is_file():
+        raise ModelFileError(f"{path}: there is no such model file.")
+    try:
+        with safe_open(path, "numpy") as file:
+            header = json.loads(file.metadata()["askdx"])
+            if header["format"] > FORMAT:
+                raise ModelFileError(
+                    f"{path}: this model has format {header['format']}, and this askdx reads up "
+                    f"to format {FORMAT}. Upgrade askdx."
+                )
+            weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except OSError as error:
+        raise ModelFileError(f"{path}: {error}") from error
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise ModelFileError(f"{path}: not an askdx model, or empty or cut off.") from error
+    if header.get("checksum") != _checksum(weights):
+        raise ModelFileError(f"{path}: the model's weights are damaged.")
+    return header, weights
+
+
+def _checksum(weights: Mapping[str, Array]) -> int:
+    checksum = 0
+    for name in sorted(weights):
+        checksum = crc32(weights[name].data, checksum)
+    return checksum
