@@ -29,6 +29,7 @@ MAX_QUESTIONS = 20
 _AGE_KEYS = tuple(
     f"age-{band}-years" for band in ("1", "1-4", "5-14", "15-29", "30-44", "45-59", "60-74", "75")
 )
+_MAX_ODDS = 1000
 _LIST_LENGTH = 12  # SymCat lists at most this many symptoms for a condition
 _PADDING_GAP = 3  # a reported symptom is over this many times as frequent as padding
 
@@ -182,8 +183,8 @@ def _parse_profiles(text: str) -> dict[str, _Profile]:
             symptoms={
                 s: _chance(e["probability"], out_of=100) for s, e in entry["symptoms"].items()
             },
-            age_odds=[float(entry["age"][key]["odds"]) for key in _AGE_KEYS],
-            sex_odds=[float(entry["sex"][f"sex-{sex}"]["odds"]) for sex in SEXES],
+            age_odds=[_within(entry["age"][key]["odds"], _MAX_ODDS) for key in _AGE_KEYS],
+            sex_odds=[_within(entry["sex"][f"sex-{sex}"]["odds"], _MAX_ODDS) for sex in SEXES],
         )
         for id, entry in json.loads(text).items()
     }
@@ -216,9 +217,13 @@ def _parse_benchmark(text: str) -> _Table:
 
 
 def _chance(figure: str | float, out_of: int) -> float:
-    if not 0 <= float(figure) <= out_of:
-        raise ValueError(f"the probability {figure!r} is not between 0 and {out_of}")
-    return float(figure) / out_of
+    return _within(figure, out_of) / out_of
+
+
+def _within(figure: str | float, most: int) -> float:
+    if not 0 <= float(figure) <= most:
+        raise ValueError(f"{figure!r} is not between 0 and {most}")
+    return float(figure)
 
 
 def _slug(name_or_url: str) -> str:
