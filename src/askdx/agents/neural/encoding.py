@@ -1,0 +1,79 @@
+"""From what is known of a patient to a network's inputs, by way of a few bytes for replay."""
+
+from dataclasses import astuple, dataclass
+from typing import Self
+
+import numpy as np
+
+from askdx.domain.arrays import AGE_BANDS, NO, SEXES, UNSURE, YES, Array, Codes, Floats, age_band
+from askdx.domain.dataset import Dataset
+from askdx.domain.state import State
+
+# The columns of a snapshot that follow the slots.
+AGE, SEX, TURN = EXTRAS = (-3, -2, -1)
+_LAST_TURN = np.iinfo(np.int8).max
+
+
+def snapshot(state: State) -> Codes:
+    """[patients, slots + 3]: the answers, the age band, the sex and the questions so far."""
+    return snapshot_of(state.answers, state.age, state.sex, state.asked)
+
+
+def snapshot_of(answers: Codes, age: Floats, sex: Codes, asked: Array | int = 0) -> Codes:
+    rows = np.empty((len(answers), answers.shape[1] + len(EXTRAS)), np.int8)
+    rows[:, :AGE] = answers
+    rows[:, AGE], rows[:, SEX], rows[:, TURN] = age_band(age), sex, np.minimum(asked, _LAST_TURN)
+    return rows
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """Turns snapshots into inputs. They may be cut down to some slots, followed by `EXTRAS`.
+
+    What the training cases never show gets no input, as its weights would stay random. So a model
+    of data without ages ignores a live patient's, and takes "don't know" as not asked.
+    """
+
+    signed: bool  # one input a slot, +1 or -1; otherwise one for yes and one for no
+    unsure: bool  # one more input a slot, for "don't know"
+    age: bool
+    sex: bool
+    turns: int  # the last input is the questions so far over this; 0 leaves it out
+
+    @classmethod
+    def of(cls, data: Dataset, *, signed: bool = False, turn: bool = True) -> Self:
+        records = (batch.answers() for batch in data.train.batches())
+        return cls(
+            signed=signed,
+            unsure=any(((record != YES) & (record != NO)).any() for record in records),
+            age=bool(np.isfinite(data.train.age).any()),
+            sex=bool((data.train.sex >= 0).any()),
+            turns=max(data.max_questions, 1) if turn else 0,
+        )
+
+    @classmethod
+    def from_array(cls, array: Array) -> Self:
+        signed, unsure, age, sex, turns = array.tolist()
+        return cls(bool(signed), bool(unsure), bool(age), bool(sex), turns)
+
+    def to_array(self) -> Array:
+        """For the agent's weights."""
+        return np.array(astuple(self), np.int64)
+
+    def size(self, slots: int) -> int:
+        return self(np.zeros((0, slots + len(EXTRAS)), np.int8)).shape[1]
+
+    def __call__(self, snapshots: Codes) -> Floats:
+        answers = snapshots[:, :AGE]
+        yes, no = answers == YES, answers == NO
+        parts = [yes.view(np.int8) - no.view(np.int8)] if self.signed else [yes, no]
+        if self.unsure:
+            parts.append(answers == UNSURE)
+        if self.age:
+            parts.append(snapshots[:, AGE, None] == np.arange(len(AGE_BANDS)))
+        if self.sex:
+            parts.append(snapshots[:, SEX, None] == np.arange(len(SEXES)))
+        if self.turns:
+            parts.append(np.minimum(snapshots[:, TURN, None] / np.float32(self.turns), 1))
+        inputs: Floats = np.concatenate(parts, axis=1, dtype=np.float32)
+        return inputs
