@@ -1,0 +1,164 @@
+"""Where tasks run: in a plain loop, or through Ray on this machine's cores or on a cluster."""
+
+import logging
+import os
+import socket
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from askdx.errors import AskdxError, InputError, needs_extra
+
+LOCAL = "local"
+_CONNECT_SECONDS = 3
+
+Item = TypeVar("Item")
+Out = TypeVar("Out")
+
+
+class ClusterError(AskdxError):
+    """A cluster that cannot be reached, or a task that it lost."""
+
+
+class Loop:
+    """Runs tasks one after another in this process."""
+
+    remote = False
+
+    def map(self, function: Callable[[Item], Out], items: Sequence[Item]) -> Iterator[Out]:
+        """Like the built-in `map`. This is the `mapper` of `askdx.evaluate`."""
+        return map(function, items)
+
+    def as_completed(
+        self, function: Callable[[Item], Out], items: Sequence[Item]
+    ) -> Iterator[tuple[Item, Out | ClusterError]]:
+        """Each item with its result, as they finish. A lost task does not stop the others."""
+        return ((item, function(item)) for item in items)
+
+
+class RayCluster(Loop):
+    """Runs each task on one core. The function, with all that it holds, is sent once.
+
+    Ray runs a task again, up to three times, when its worker or its node dies.
+    """
+
+    remote = True
+
+    def __init__(self, gpus: float = 0) -> None:
+        import ray
+
+        self._ray = ray
+        self._task = ray.remote(num_cpus=1, num_gpus=gpus)(_call)
+        self._cores = max(1, int(ray.cluster_resources().get("CPU", 1)))
+
+    def map(self, function: Callable[[Item], Out], items: Sequence[Item]) -> Iterator[Out]:
+        # A few shares for each core: enough to even out the load, with little to schedule.
+        size = max(1, len(items) // (8 * self._cores))
+        shares = [items[start : start + size] for start in range(0, len(items), size)]
+        for pending in self._submit(function, shares):
+            results = self._fetch(pending)
+            if isinstance(results, ClusterError):
+                raise results
+            yield from results
+
+    def as_completed(
+        self, function: Callable[[Item], Out], items: Sequence[Item]
+    ) -> Iterator[tuple[Item, Out | ClusterError]]:
+        waiting = dict(zip(self._submit(function, [[item] for item in items]), items, strict=True))
+        while waiting:
+            (finished,), _ = self._ray.wait(list(waiting))
+            results = self._fetch(finished)
+            yield waiting.pop(finished), results[0] if isinstance(results, list) else results
+
+    def _submit(self, function: object, shares: Sequence[Sequence[object]]) -> list[Any]:
+        sent = self._ray.put(function)
+        return [self._task.remote(sent, share) for share in shares]
+
+    def _fetch(self, pending: Any) -> list[Any] | ClusterError:
+        try:
+            return list(self._ray.get(pending))
+        except self._ray.exceptions.RayError as error:
+            cause = getattr(error, "cause", error)
+            return ClusterError(f"A task failed on the cluster: {one_line(cause)}")
+
+
+@contextmanager
+def connect(address: str | None = None, gpus: float = 0) -> Iterator[Loop]:
+    """None gives a plain loop, "local" this machine's cores, and HOST:PORT a running cluster.
+
+    Each task reserves `gpus` GPUs, which may be a fraction.
+    """
+    if address is None:
+        yield Loop()
+        return
+    if address != LOCAL:
+        _knock(address)
+    with needs_extra("ray"):
+        import ray
+
+    try:
+        _join(address)
+        if gpus > ray.cluster_resources().get("GPU", 0):
+            raise ClusterError(f"The Ray cluster at {address} does not have {gpus:g} GPUs.")
+        yield RayCluster(gpus)
+    finally:
+        ray.shutdown()
+
+
+@contextmanager
+def private_start() -> Iterator[None]:
+    """Ray nodes that start in this block listen on loopback, and contact nothing else."""
+    from unittest.mock import patch
+
+    settings = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    with (
+        patch.dict(os.environ, settings),
+        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+        # With the dashboard and usage statistics both off, Ray still starts this process, which
+        # asks the clouds' metadata addresses where it is running. Ray has no switch for that.
+        patch("ray._private.services.start_api_server", return_value=(None, None)),
+    ):
+        yield
+
+
+def one_line(error: BaseException) -> str:
+    """What went wrong, with the exception's type unless the message is askdx's own."""
+    message = next(iter(str(error).strip().splitlines()), "")
+    return message if isinstance(error, AskdxError) else f"{type(error).__name__}: {message}"
+
+
+def _call(function: Callable[[Any], Any], share: Sequence[Any]) -> list[Any]:
+    return [function(item) for item in share]
+
+
+def _join(address: str) -> None:
+    import ray
+
+    quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
+    try:
+        if address == LOCAL:
+            with private_start():
+                ray.init(LOCAL, include_dashboard=False, **quiet)
+        else:
+            ray.init(address, **quiet)
+    except (OSError, RuntimeError, ValueError) as error:
+        raise ClusterError(f"Cannot join Ray at {address}: {one_line(error)}") from error
+
+
+def _knock(address: str) -> None:
+    """Ray itself would go on trying a closed port for minutes."""
+    try:
+        parts = urlsplit(address if "://" in address else f"//{address}")
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        host = port = None
+    if not (host and port):
+        raise InputError(f"A Ray address is {LOCAL!r} or HOST:PORT, not {address!r}.")
+    try:
+        socket.create_connection((host, port), _CONNECT_SECONDS).close()
+    except OSError as error:
+        raise ClusterError(
+            f"Cannot reach a Ray cluster at {address}: {error.strerror or error}. "
+            f"Start one with `ray start --head`, or use `--ray {LOCAL}`."
+        ) from error

@@ -1,0 +1,89 @@
+"""What a comparison sets against each other: agents, each with its settings."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any, Self
+
+from askdx.errors import InputError
+
+# MA-HRL's ablations, by the paper's names: (two-tier classifier, knowledge graph, entropy reward).
+ABLATIONS = {
+    "HRL+KG": (False, True, False),
+    "HRL+reward": (False, False, True),
+    "HDC": (True, False, False),
+    "HRL+KG+reward": (False, True, True),
+    "HDC+KG": (True, True, False),
+    "HDC+reward": (True, False, True),
+}
+_SWITCHES = ("hdc", "knowledge_graph", "entropy_reward")
+_ALL_ABLATIONS = "ablations"
+_BETWEEN_SETTINGS = re.compile(r",(?=\s*\w+\s*=)")  # a list's own commas stay in its value
+
+
+@dataclass(frozen=True)
+class Contender:
+    system: str  # an agent's name or an ablation's
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    preset: str = "compact"
+
+    @classmethod
+    def parse(cls, text: str, preset: str = "compact") -> Self:
+        """From "agent", or "agent:key=value,key=value"."""
+        name, _, settings = (part.strip() for part in text.partition(":"))
+        spelled = name.replace(" ", "").lower()
+        system = next((known for known in ABLATIONS if known.lower() == spelled), name)
+        pairs = _BETWEEN_SETTINGS.split(settings) if settings else []
+        return cls(system, dict(map(_pair, pairs)), preset)
+
+    @property
+    def agent(self) -> str:
+        return "ma-hrl" if self.system in ABLATIONS else self.system
+
+    @property
+    def overrides(self) -> dict[str, Any]:
+        switches = zip(_SWITCHES, ABLATIONS.get(self.system, ()), strict=False)
+        return {**dict(switches), **self.settings}
+
+    @property
+    def label(self) -> str:
+        changes = [f"{name}={value}" for name, value in self.settings.items()]
+        changes = changes if self.preset == "compact" else [self.preset, *changes]
+        return f"{self.system} ({', '.join(changes)})" if changes else self.system
+
+    def varied(self, grid: Mapping[str, Sequence[Any]]) -> list[Self]:
+        """One contender for each combination of the grid's values. Its own settings stand."""
+        names = [name for name in grid if name not in self.settings]
+        return [
+            type(self)(
+                self.system, {**self.settings, **dict(zip(names, values, strict=True))}, self.preset
+            )
+            for values in product(*(grid[name] for name in names))
+        ]
+
+
+def parse_contenders(agents: Iterable[str], preset: str = "compact") -> list[Contender]:
+    """`ablations` stands for HRL, MA-HRL and the six systems between them."""
+    contenders = []
+    for named in (Contender.parse(text, preset) for text in agents):
+        systems = (
+            ["hrl", *ABLATIONS, "ma-hrl"] if named.system == _ALL_ABLATIONS else [named.system]
+        )
+        contenders += [Contender(system, named.settings, preset) for system in systems]
+    return contenders
+
+
+def parse_grid(pairs: Iterable[str]) -> dict[str, list[str]]:
+    """From "key=value" texts. A key that is given again gets another value to try."""
+    grid: dict[str, list[str]] = {}
+    for name, value in map(_pair, pairs):
+        grid.setdefault(name, []).append(value)
+    return grid
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"A setting is written key=value, not {text!r}.")
+    return name.strip(), value.strip()

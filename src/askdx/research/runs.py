@@ -1,0 +1,176 @@
+"""One run of a comparison: train a contender with one seed, score it, and keep what came out."""
+
+import hashlib
+import json
+import re
+import shutil
+import traceback
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from time import perf_counter, process_time
+from typing import Any, Self
+
+from askdx.agents.contract import Progress, ignore
+from askdx.agents.rollout import DEFAULT_GOAL, Evaluation
+from askdx.api import data_hash, train
+from askdx.domain.dataset import Dataset
+from askdx.domain.transcript import Goal
+from askdx.errors import ModelFileError
+from askdx.files import replacing
+from askdx.model import Model
+from askdx.research.cluster import one_line
+from askdx.research.contenders import Contender
+from askdx.research.traces import group_scores, turn_by_turn
+from askdx.simulation.simulator import TRUTHFUL, Misreporting
+
+MODEL_FILE = "model.askdx"
+METRICS_LOG = "metrics.jsonl"
+ERROR_FILE = "error.txt"
+_COST_FILE = "cost.json"
+
+
+@dataclass(frozen=True)
+class Terms:
+    """How every run of a comparison is scored."""
+
+    split: str = "test"
+    goal: Goal = DEFAULT_GOAL
+    misreporting: Misreporting = TRUTHFUL
+
+    def result_file(self, data: Dataset) -> str:
+        """The name of a run's result on these terms, so that other terms reuse its model."""
+        scored = data_hash(replace(data, validation=data.split(self.split)))
+        return f"{self.split}-{fingerprint(training_hash(data), scored, asdict(self))}.json"
+
+
+@dataclass(frozen=True)
+class Task:
+    contender: Contender
+    seed: int
+    folder: Path
+
+    @classmethod
+    def under(
+        cls, out: Path, contender: Contender, seed: int, settings: Mapping[str, Any], data: str
+    ) -> Self:
+        """Its folder is named for all that decides the model. `data` is the training hash."""
+        name = re.sub(r"[^\w+-]", "_", contender.system)
+        key = fingerprint(data, contender.agent, settings)
+        return cls(contender, seed, out.resolve() / "runs" / f"{name}-{key}-seed{seed}")
+
+
+@dataclass(frozen=True)
+class Result:
+    label: str
+    system: str
+    seed: int
+    metrics: dict[str, float]  # the report's, with the seconds that training and scoring took
+    classifiers: dict[str, float] = field(default_factory=dict)  # accuracy by group
+    confusion: list[list[int]] = field(default_factory=list)  # between groups
+    turns: dict[str, list[float]] = field(default_factory=dict)
+    log: list[dict[str, Any]] = field(default_factory=list)  # the lines of the metrics log
+
+    def save(self, path: Path) -> None:
+        _write_json(path, asdict(self))
+
+    @classmethod
+    def open(cls, path: Path) -> Self | None:
+        """None if the run has yet to finish, or its file is damaged."""
+        try:
+            return cls(**json.loads(path.read_bytes()))
+        except (OSError, TypeError, ValueError):
+            return None
+
+
+@dataclass(frozen=True)
+class Runner:
+    """The task function, the same in a plain loop and on a cluster."""
+
+    data: Dataset
+    terms: Terms
+    progress: Progress = ignore
+    note: Callable[[str], None] = ignore
+
+    def __call__(self, task: Task) -> Result | str:
+        """The result, or why there is none."""
+        try:
+            task.folder.mkdir(parents=True, exist_ok=True)
+            (task.folder / ERROR_FILE).unlink(missing_ok=True)
+            return self._score(task, *self._model(task))
+        except (Exception, SystemExit) as error:  # another package's agent can fail in any way
+            with suppress(OSError):
+                (task.folder / ERROR_FILE).write_text(traceback.format_exc(), "utf-8")
+            return one_line(error)
+
+    def _model(self, task: Task) -> tuple[Model, dict[str, float]]:
+        """The run's model, trained unless it has been, and the seconds that this took."""
+        with suppress(ModelFileError, OSError, ValueError):
+            cost = json.loads((task.folder / _COST_FILE).read_bytes())
+            return Model.open(task.folder / MODEL_FILE), cost
+        contender = task.contender
+        wall, cpu = perf_counter(), process_time()
+        model = train(
+            self.data,
+            contender.agent,
+            seed=task.seed,
+            preset=contender.preset,
+            settings=contender.overrides,
+            folder=task.folder,
+            resume=any(task.folder.iterdir()),
+            progress=self.progress,
+            note=self.note,
+        )
+        # After a resume, the log's clocks also hold the time spent before it.
+        logged = [{}, *_read_log(task.folder / METRICS_LOG)][-1]
+        cost = {
+            "train_seconds": max(perf_counter() - wall, logged.get("seconds", 0)),
+            "train_cpu_seconds": max(process_time() - cpu, logged.get("cpu_seconds", 0)),
+        }
+        _write_json(task.folder / _COST_FILE, cost)
+        model.save(task.folder / MODEL_FILE)
+        return model, cost
+
+    def _score(self, task: Task, model: Model, cost: dict[str, float]) -> Result:
+        terms, cases = self.terms, self.data.split(self.terms.split)
+        evaluation = Evaluation(model.agent, terms.goal, self.data.dialogues, terms.misreporting)
+        cpu = process_time()
+        report = evaluation.run(cases, self.progress)
+        seconds = {"seconds": report.seconds, "cpu_seconds": process_time() - cpu}
+        return Result(
+            task.contender.label,
+            task.contender.system,
+            task.seed,
+            report.metrics | seconds | cost,
+            *group_scores(evaluation, cases),
+            turn_by_turn(evaluation, cases),
+            _read_log(task.folder / METRICS_LOG),
+        )
+
+
+def forget(task: Task) -> None:
+    shutil.rmtree(task.folder, ignore_errors=True)
+
+
+def training_hash(data: Dataset) -> str:
+    """The data's hash, with the facts beside its cases that shape a training."""
+    facts = [(condition.group, condition.severity) for condition in data.catalog.conditions]
+    return fingerprint(data_hash(data), data.max_questions, facts)
+
+
+def fingerprint(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:10]
+
+
+def _read_log(path: Path) -> list[dict[str, Any]]:
+    lines = []
+    for line in path.read_bytes().splitlines() if path.exists() else ():
+        with suppress(ValueError):  # a kill can leave half a line
+            lines.append(json.loads(line))
+    return lines
+
+
+def _write_json(path: Path, value: object) -> None:
+    with replacing(path) as temporary:
+        temporary.write_text(json.dumps(value), "utf-8")
