@@ -24,12 +24,13 @@ from askdx.simulation.simulator import Misreporting
 from askdx.version import __version__
 
 NAMED_MODELS = ("acute", "general")
+ACUTE_FILE = builtin.FOLDER / "acute.askdx"
 
 
 def load(model: str | Path = "acute") -> Model:
     """A model by its name or its file's path. `general` is downloaded and built on first use."""
     if model == "acute":
-        acute = Model.open(builtin.FOLDER / "acute.askdx")
+        acute = Model.open(ACUTE_FILE)
         return acute.with_catalog(in_plain_words(acute.catalog))
     if model == "general":
         return _general()

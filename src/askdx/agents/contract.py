@@ -92,6 +92,12 @@ class Agent(ABC, Generic[SettingsT]):
             return np.full(len(state), STOP)
         return np.where(going, self.choose(state, goal), STOP)
 
+    @property
+    def batch_size(self) -> int:
+        """How many patients to interview at once, so that a turn's arrays stay in the cache."""
+        cells = self.catalog.slots.count + len(self.catalog.conditions)
+        return min(max(2**19 // cells, 64), 1024)
+
     def limit(self, goal: Goal) -> int:
         """The most questions that an interview can have."""
         limit = self.max_questions if goal.max_questions is None else goal.max_questions

@@ -23,14 +23,19 @@ Mapper: TypeAlias = Callable[[Callable[[Batch], Tally], list[Batch]], Iterable[T
 
 
 def turns(
-    agent: Agent[Any], simulator: Simulator, goal: Goal = DEFAULT_GOAL
+    agent: Agent[Any], simulator: Simulator, goal: Goal = DEFAULT_GOAL, limits: Ints | None = None
 ) -> Iterator[tuple[Ints, State, Ints]]:
-    """Interview every patient. Each turn yields the rows still in it, their state and decisions."""
+    """Interview every patient. Each turn yields the rows still in it, their state and decisions.
+
+    `limits` cuts each patient's interview short at a length of its own.
+    """
     rows = np.arange(len(simulator.cases))
     everything = np.ones((len(rows), agent.catalog.slots.count), bool) if agent.offline else None
     state = agent.start(simulator.patients(rows, everything))
     while True:
         decisions = agent.decide(state, goal)
+        if limits is not None:
+            decisions[state.asked >= limits[rows]] = STOP
         yield rows, state, decisions
         going = np.flatnonzero(decisions != STOP)
         if not len(going):
@@ -40,17 +45,25 @@ def turns(
         agent.observe(state, simulator.answer(rows, decisions))
 
 
-def interview_all(agent: Agent[Any], simulator: Simulator, goal: Goal = DEFAULT_GOAL) -> Outcome:
+def final_state(
+    agent: Agent[Any], simulator: Simulator, goal: Goal = DEFAULT_GOAL, limits: Ints | None = None
+) -> tuple[Ints, State]:
+    """The questions that each patient was asked, and the state in which they were left."""
     questions = np.full((len(simulator.cases), agent.limit(goal) + 1), STOP)
     final: State | None = None
-    for turn, (rows, state, decisions) in enumerate(turns(agent, simulator, goal)):
+    for turn, (rows, state, decisions) in enumerate(turns(agent, simulator, goal, limits)):
         questions[rows, turn] = decisions
         if final is None:
             final = state[rows]
         elif len(stopped := np.flatnonzero(decisions == STOP)):
             final[rows[stopped]] = state[stopped]
     assert final is not None
-    return Outcome(questions[:, :-1], agent.belief(final), agent.differential(final))
+    return questions[:, :-1], final
+
+
+def interview_all(agent: Agent[Any], simulator: Simulator, goal: Goal = DEFAULT_GOAL) -> Outcome:
+    questions, state = final_state(agent, simulator, goal)
+    return Outcome(questions, agent.belief(state), agent.differential(state))
 
 
 @dataclass(frozen=True)
@@ -65,11 +78,8 @@ class Evaluation:
 
     def run(self, cases: Cases, progress: Progress = ignore, mapper: Mapper = map) -> Report:
         began = perf_counter()
-        catalog = self.agent.catalog
-        # Small enough that a turn's arrays stay in the processor's cache.
-        size = np.clip(2**19 // (catalog.slots.count + len(catalog.conditions)), 64, 1024)
         total = Tally()
-        for tally in mapper(self.tally, list(enumerate(cases.batches(int(size))))):
+        for tally in mapper(self.tally, list(enumerate(cases.batches(self.agent.batch_size)))):
             total.add(tally)
             progress("Interviewing", total.patients, len(cases))
         return total.report(perf_counter() - began)

@@ -1,0 +1,147 @@
+"""The planner's side of the agent contract."""
+
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from askdx.agents.contract import Agent, Run, Weights
+from askdx.agents.planner.counts import Counts
+from askdx.agents.planner.differential import DifferentialHead
+from askdx.agents.planner.likelihood import Likelihood
+from askdx.agents.planner.network import Told
+from askdx.agents.planner.posterior import Posterior, log_weights
+from askdx.agents.planner.scoring import EXCLUDED, Scorer, TopKScorer
+from askdx.agents.planner.settings import PlannerSettings
+from askdx.domain.arrays import STOP, Bools, Floats, Ints, softmax
+from askdx.domain.cases import Cases
+from askdx.domain.catalog import Catalog
+from askdx.domain.dataset import Dataset, Knowledge
+from askdx.domain.state import Answers, Patients, State
+from askdx.domain.transcript import Goal
+
+_TIE = 1e-11  # scores closer than this are equal, and the first finding wins
+
+
+class Planner(Agent[PlannerSettings]):
+    settings_type = PlannerSettings
+
+    def __init__(
+        self, catalog: Catalog, settings: PlannerSettings, weights: Weights, max_questions: int
+    ) -> None:
+        super().__init__(catalog, settings, weights, max_questions)
+        self.likelihood = Likelihood(catalog, settings, weights)
+        self.posterior = Posterior(catalog, self.likelihood)
+        self.default_mode = "thorough" if "differential.columns" in weights else "quick"
+        self._scorers: dict[str, Scorer] = {}
+
+    @classmethod
+    def learn(cls, data: Dataset, settings: PlannerSettings, run: Run) -> Weights:
+        from askdx.agents.planner.fitting import fit
+
+        return fit(
+            data, settings, run, lambda w: cls(data.catalog, settings, w, data.max_questions)
+        )
+
+    def start(self, patients: Patients) -> State:
+        state = super().start(patients)
+        state.memory["evidence"] = self.posterior.evidence(state)
+        return state
+
+    def observe(self, state: State, answers: Answers, asked: bool = True) -> None:
+        additive = self.posterior.additive(state, answers)
+        super().observe(state, answers, asked)
+        rows, slots, codes = answers
+        evidence = state.memory["evidence"]
+        if additive.all():
+            evidence += self.posterior.terms(slots, codes)
+        else:
+            plain = additive[rows]
+            evidence[additive] += self.posterior.terms(slots[plain], codes[plain])
+            evidence[~additive] = self.posterior.evidence(state[~additive])
+
+    def choose(self, state: State, goal: Goal) -> Ints:
+        threshold = self.threshold(goal)
+        findings, worth = self.best(state, goal.mode or self.default_mode, threshold)
+        return np.where(worth >= threshold, findings, STOP)
+
+    def best(self, state: State, mode: str, threshold: float | None = None) -> tuple[Ints, Floats]:
+        """Each patient's best question and its worth.
+
+        Given the threshold, close calls are settled in float64, so that rounding never makes a
+        patient's interview depend on who else is in the batch.
+        """
+        scorer, evidence = self._scorer(mode), state.memory["evidence"]
+        scores = _among(state.askable, scorer.scores(evidence, state.possible))
+        rows, findings = np.arange(len(state)), scores.argmax(axis=1)
+        worth = scores[rows, findings].astype(np.float64)
+        if threshold is None or isinstance(scorer, TopKScorer):
+            return findings, worth
+
+        scores[rows, findings] = threshold
+        rival = scores[rows, scores.argmax(axis=1)]
+        if len(close := np.flatnonzero(np.abs(worth - rival) < scorer.noise)):
+            exact = scorer.scores(evidence[close], state.possible[close], exact=True)
+            exact = _among(state.askable[close], exact)
+            worth[close] = exact.max(axis=1)
+            findings[close] = (exact >= worth[close, None] - _TIE).argmax(axis=1)
+        return findings, worth
+
+    def threshold(self, goal: Goal) -> float:
+        """The least that a question must be worth. A budget maps to it through training's trials."""
+        mode = goal.mode or self.default_mode
+        if goal.budget is None:
+            return self.settings.stop(mode)
+        lengths = self.weights[f"{mode}.reached"][:, : self.limit(goal)].sum(axis=1)
+        if goal.budget >= lengths[-1]:
+            return -0.5 if goal.budget else np.inf  # above what is not askable
+        thresholds = self.weights[f"{mode}.thresholds"]
+        return float(np.interp(goal.budget, lengths, thresholds)) if goal.budget else np.inf
+
+    def weigh(self, state: State) -> Floats:
+        logits = log_weights(state.memory["evidence"]) * self.weights["sharpness"]
+        logits[~state.possible] = EXCLUDED
+        return softmax(logits)
+
+    def differential(self, state: State) -> Floats:
+        belief = self.belief(state)
+        if self._head is None:
+            return belief
+        return self._head.shares(Told(state.answers, state.age, state.sex), belief, state.possible)
+
+    def knowledge(self) -> Knowledge:
+        """What the planner holds true, as a table that patients can be drawn from."""
+        table, counts = self.likelihood, Counts.from_weights(self.weights)
+        return Knowledge(
+            yes=table.rate,
+            prevalence=table.prior / table.prior.sum(),
+            age=table.age if counts.age.any() else None,
+            sex=table.sex if counts.sex.any() else None,
+            reasons_for_visit=bool(self.weights["reasons_for_visit"]),
+        )
+
+    def updated(self, cases: Cases) -> Self:
+        """This planner with more cases counted. Its calibration and heads stay as they are."""
+        counts = Counts.from_weights(self.weights) + Counts.of_cases(self.catalog, cases)
+        weights = {**self.weights, **counts.to_weights()}
+        return type(self)(self.catalog, self.settings, weights, self.max_questions)
+
+    @cached_property
+    def _head(self) -> DifferentialHead | None:
+        if "differential.columns" not in self.weights:
+            return None
+        return DifferentialHead(self.weights, self.settings)
+
+    def _scorer(self, mode: str) -> Scorer:
+        if mode not in self._scorers:
+            settings = self.settings
+            power = settings.focus * float(self.weights["sharpness"])
+            terms = (self.catalog, self.likelihood, settings.bonus(mode), power)
+            prunes = 0 < 4 * settings.top_k < len(self.catalog.conditions)
+            self._scorers[mode] = TopKScorer(*terms, settings.top_k) if prunes else Scorer(*terms)
+        return self._scorers[mode]
+
+
+def _among(askable: Bools, scores: Floats) -> Floats:
+    np.copyto(scores, -1, where=~askable)
+    return scores

@@ -1,0 +1,112 @@
+"""From counts to P(answer | condition), for patients who are sometimes wrong."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from askdx.agents.planner.counts import Counts
+from askdx.agents.planner.settings import PlannerSettings
+from askdx.domain.arrays import Array, Bools, Floats
+from askdx.domain.catalog import Catalog, Kind
+
+_NEVER = 1e-4  # the rate of a finding that was never seen
+# A lone complaint is what made the patient come, so it is wrong far less often than an answer.
+_FALSE_COMPLAINT = 3e-4
+# How much of a finding's rate among all conditions is added to a table of reasons for the visit.
+_UNREPORTED = 0.5
+
+
+class Likelihood:
+    """Tables of [conditions, slots]. A child's are given that its parent is present."""
+
+    def __init__(
+        self, catalog: Catalog, settings: PlannerSettings, weights: Mapping[str, Array]
+    ) -> None:
+        layout = catalog.slots
+        counts = Counts.from_weights(weights)
+        dialogues = bool(weights["dialogues"])
+        self.multiple = np.flatnonzero([f.kind is Kind.MULTIPLE for f in catalog.findings])
+
+        # In dialogues silence is a third answer; elsewhere it is only missing.
+        seen = counts.cases[:, None] if dialogues else counts.yes + counts.no
+        links = weights["links"][:, layout.finding] if "links" in weights else None
+        smoothing = float(weights["smoothing"])
+        # The share of patients who truly have each finding, as the records show it.
+        self.recorded = smoothed(counts.yes, seen, smoothing, links, ~layout.positive)
+        answered = seen if layout.flat else seen[:, layout.start]
+        self.positive: Floats = counts.positive / np.maximum(answered, 1)  # by finding
+
+        self.prevalence: Floats = _shares(counts.cases[None], 1)[0]
+        self.age, self.sex = _shares(counts.age, 4), _shares(counts.sex, 2)
+
+        # The findings that a patient could come in with, if each tells just one of theirs.
+        self.complaints: Bools = weights["complaints"]
+        rate, self.prior = self.recorded, self.prevalence
+        if self.complaints.any() and not weights["synthetic"]:
+            rate, self.prior = _before_selection(rate, self.prevalence, self.complaints)
+        self.rate = rate
+        self.complaint: Floats = rate + np.float32(_FALSE_COMPLAINT)
+
+        false_yes = (settings.false_yes / layout.width[layout.finding]).astype(np.float32)
+        if weights["reasons_for_visit"]:
+            false_yes += _UNREPORTED * rate.mean(axis=0)
+        self.yes: Floats = rate * (np.float32(1 - settings.miss) - false_yes) + false_yes
+        for finding in np.flatnonzero(layout.pick_one):
+            span = layout.span(finding)
+            missed = ~layout.positive[span] + 1 / layout.width[finding]
+            self.yes[:, span] += settings.miss * missed / missed.sum()
+            self.yes[:, span] /= self.yes[:, span].sum(axis=1, keepdims=True)
+
+        self.no: Floats = 1 - self.yes
+        self.unsure: Floats | None = None
+        if dialogues:
+            denied = smoothed(counts.no, seen, smoothing) + settings.false_yes
+            self.no = np.minimum(denied, 0.99 * self.no)
+            self.unsure = 1 - self.yes - self.no
+
+
+def smoothed(
+    count: Floats,
+    seen: Floats,
+    strength: float,
+    links: Bools | None = None,
+    defaults: Bools | None = None,
+) -> Floats:
+    """Rates, drawn toward the rate among all the conditions that can have the finding."""
+    rates: Floats = count + np.float32(strength) * pooled(count, seen, links, defaults)
+    rates /= seen + np.float32(strength)
+    return rates
+
+
+def pooled(
+    count: Floats, seen: Floats, links: Bools | None = None, defaults: Bools | None = None
+) -> Floats:
+    if links is None or defaults is None:
+        rate = count.sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
+    else:
+        among_linked = (count * links).sum(axis=0) / np.maximum((seen * links).sum(axis=0), 1)
+        rate = np.where(links, among_linked, defaults)
+    clipped: Floats = rate.clip(_NEVER, 1 - _NEVER)
+    return clipped
+
+
+def _shares(counts: Floats, strength: float) -> Floats:
+    """Each row as a distribution, drawn toward the one over all rows."""
+    overall = counts.sum(axis=0) + 1
+    if len(counts) == 1:
+        overall = np.ones_like(overall)
+    weights = counts + strength * overall / overall.sum()
+    shares: Floats = weights / weights.sum(axis=1, keepdims=True)
+    return shares
+
+
+def _before_selection(rate: Floats, prior: Floats, complaints: Bools) -> tuple[Floats, Floats]:
+    """Undo the records' bias: only someone with a complaint becomes a case.
+
+    That inflates each rate by 1 / P(any complaint), which is solved for as a fixed point.
+    """
+    complains = np.ones((len(rate), 1), np.float32)
+    for _ in range(20):
+        complains = 1 - (1 - rate[:, complaints] * complains).prod(axis=1, keepdims=True)
+        complains = complains.clip(0.2)
+    return np.where(complaints, rate * complains, rate), prior / complains[:, 0]

@@ -1,0 +1,39 @@
+"""The planner's settings. docs/planner.md says what each one buys."""
+
+from dataclasses import dataclass
+
+from askdx.agents.settings import Settings, bounded
+
+
+@dataclass(frozen=True)
+class PlannerSettings(Settings):
+    # How often people are assumed to deny what they have, and to affirm what they do not.
+    miss: float = bounded(0.05, gt=0, lt=0.5)
+    false_yes: float = bounded(0.01, gt=0, lt=0.5)
+    # A knowledge table weighs as much as this many cases of each condition.
+    knowledge_cases: float = bounded(10.0, gt=0)
+
+    # Questions are chosen for the belief raised to this power. Above 1, telling the leading
+    # conditions apart counts for more than tidying the tail.
+    focus: float = bounded(1.3, gt=0, le=10)
+    # How many conditions a question is scored on, where there are over four times as many.
+    # 0 scores them all.
+    top_k: int = bounded(64, ge=0)
+
+    # What a positive answer is worth on record, in nats, beside the information that it brings.
+    quick_bonus: float = bounded(0.002, ge=0)
+    thorough_bonus: float = bounded(0.3, ge=0)
+    # Without a budget, stop when no question is worth this many nats.
+    quick_stop: float = bounded(0.015, ge=0)
+    thorough_stop: float = bounded(0.02, ge=0)
+
+    # The networks that predict a doctor's differential, where the cases have one.
+    head_width: int = bounded(384, ge=1, le=8192)
+    head_epochs: int = bounded(30, ge=1)
+    head_count: int = bounded(1, ge=1, le=64)
+
+    def bonus(self, mode: str) -> float:
+        return self.thorough_bonus if mode == "thorough" else self.quick_bonus
+
+    def stop(self, mode: str) -> float:
+        return self.thorough_stop if mode == "thorough" else self.quick_stop

@@ -1,0 +1,11 @@
+"""Refit the built-in model: `python -m askdx.rebuild DDXPLUS_FOLDER`."""
+
+import sys
+from dataclasses import replace
+
+from askdx.api import ACUTE_FILE, train
+
+if __name__ == "__main__":
+    model = replace(train(sys.argv[1]), name="acute")
+    # The words come from the language files when the model is loaded.
+    model.with_catalog(replace(model.catalog, wording={})).save(ACUTE_FILE)
