@@ -1,7 +1,7 @@
 """The verbs of the library: load, train and evaluate."""
 
-import hashlib
-import json
+import sys
+import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +14,6 @@ from askdx.agents.rollout import Evaluation, Mapper
 from askdx.data import read
 from askdx.data.acute import in_plain_words
 from askdx.domain.alignment import aligned
-from askdx.domain.cases import Cases
 from askdx.domain.dataset import Dataset
 from askdx.domain.transcript import Goal
 from askdx.errors import InputError, ModelFileError, unknown
@@ -64,7 +63,7 @@ def train(
     data.split("train")
     run = Run(seed, None if folder is None else Path(folder), resume, progress, note)
     cases = 0 if data.synthetic else len(data.train) + len(data.validation)
-    origin = Origin(data.name, data_hash(data), cases, seed, data.credit)
+    origin = Origin(data.name, data.fingerprint, cases, seed, data.credit)
     return Model(data.name, agent, kind.fit(data, chosen, run), origin)
 
 
@@ -97,18 +96,7 @@ def evaluate(
 
 
 def data_hash(data: Dataset) -> str:
-    """A fingerprint of what training sees."""
-    ids = [concept.id for concept in (*data.catalog.findings, *data.catalog.conditions)]
-    digest = hashlib.sha256(json.dumps(ids).encode())
-    for cases in (data.train, data.validation):
-        for batch in cases.batches():
-            digest.update(_content(batch))
-    return digest.hexdigest()[:16]
-
-
-def _content(cases: Cases) -> bytes:
-    arrays = (cases.condition, cases.age, cases.sex, cases.bits, cases.differential)
-    return b"".join(array.tobytes() for array in arrays if array is not None)
+    return data.fingerprint
 
 
 def _check_seed(seed: int) -> None:
@@ -117,10 +105,14 @@ def _check_seed(seed: int) -> None:
 
 
 def _general() -> Model:
-    from askdx.data.downloads import general_sources
+    from askdx.data.downloads import cache_folder, general_sources
+    from askdx.data.public import PUBLIC_SETS
 
-    sources = general_sources()
-    path = sources.parent / f"general-{__version__}.askdx"
+    # The name changes with askdx's own tables, so that a corrected urgency is never masked.
+    tables = b"".join(map(Path.read_bytes, sorted((builtin.FOLDER / "general").glob("*.json"))))
+    path = cache_folder() / f"general-{__version__}-{zlib.crc32(tables):08x}.askdx"
     if not path.exists():
+        print(f"Building the general model from {PUBLIC_SETS['symcat'].credit}", file=sys.stderr)
+        sources = general_sources(lambda file: print(f"Downloading {file} ...", file=sys.stderr))
         replace(train(sources), name="general").save(path)
     return Model.open(path)

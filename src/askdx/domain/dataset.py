@@ -1,6 +1,9 @@
 """A catalog with cases, a table of probabilities, or both."""
 
+import hashlib
+import json
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from askdx.domain.arrays import Bools, Floats
@@ -56,6 +59,17 @@ class Dataset:
             hint = f" It has: {', '.join(others)}." if others else ""
             raise DataError(f"{self.name} has no {name} cases.{hint}")
         return cases
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of what training sees."""
+        ids = [concept.id for concept in (*self.catalog.findings, *self.catalog.conditions)]
+        digest = hashlib.sha256(json.dumps(ids).encode())
+        for batch in (*self.train.batches(), *self.validation.batches()):
+            for array in (batch.condition, batch.age, batch.sex, batch.bits, batch.differential):
+                if array is not None:
+                    digest.update(array.tobytes())
+        return digest.hexdigest()[:16]
 
     def without_test(self) -> Self:
         return replace(self, test=self.test[:0])

@@ -1,0 +1,3 @@
+from askdx.cli import main
+
+main()

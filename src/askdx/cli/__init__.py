@@ -1,0 +1,38 @@
+"""The command line: arguments in, library calls, output. Each command imports what it needs."""
+
+import sys
+
+import typer
+
+from askdx.cli.ask import ask
+from askdx.cli.compare import compare
+from askdx.cli.evaluate import evaluate
+from askdx.cli.get import get
+from askdx.cli.inspect import inspect
+from askdx.cli.output import printable
+from askdx.cli.train import train
+from askdx.errors import AskdxError
+from askdx.version import __version__
+
+app = typer.Typer(
+    help="An open engine for diagnostic interviews. With no command, it interviews you.",
+    add_completion=False,
+    rich_markup_mode=None,  # Rich would double the time that --help takes
+    pretty_exceptions_enable=False,  # a traceback's locals could hold a patient's answers
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
+for command in (ask, train, evaluate, inspect, compare, get):
+    app.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments == ["--version"]:
+        print(f"askdx {__version__}")
+        return
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("--help", "-h")):
+        arguments = ["ask", *arguments]
+    try:
+        app(arguments, prog_name="askdx")
+    except AskdxError as error:
+        sys.exit(f"askdx: {printable(str(error))}")

@@ -1,0 +1,76 @@
+"""`askdx inspect`: a look inside a model or a data set."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from askdx.cli.output import show_table
+from askdx.cli.shared import Subset
+
+if TYPE_CHECKING:
+    from askdx.domain.catalog import Catalog
+    from askdx.domain.dataset import Dataset
+    from askdx.model import Model
+
+Facts = list[tuple[str, object]]
+
+
+def inspect(
+    source: Annotated[str, Argument(help="A model's name or file, or a data set.")],
+    subset: Subset = None,
+) -> None:
+    """Show what a model or a data set holds."""
+    import askdx
+    from askdx.api import NAMED_MODELS
+
+    if source in NAMED_MODELS or Path(source).suffix.lower() == ".askdx":
+        show_table(_model_facts(askdx.load(source)))
+    else:
+        show_table(_data_facts(askdx.read(source, subset=subset)))
+
+
+def _model_facts(model: "Model") -> Facts:
+    origin, agent = model.origin, model.agent
+    source = f"{origin.cases:,} cases" if origin.cases else "a table of probabilities"
+    return [
+        ("model", model.name),
+        ("agent", model.agent_name),
+        *_catalog_facts(model.catalog),
+        ("question limit", agent.max_questions),
+        ("trained on", f"{origin.data}: {source}, hash {origin.data_hash}"),
+        ("trained with", f"askdx {origin.version}, seed {origin.seed}"),
+        ("settings", ", ".join(f"{k}={v}" for k, v in agent.settings.to_json().items())),
+        *([("credit", origin.credit)] if origin.credit else []),
+    ]
+
+
+def _data_facts(data: "Dataset") -> Facts:
+    counts = (
+        f"{len(data.train):,} train, {len(data.validation):,} validation, {len(data.test):,} test"
+    )
+    return [
+        ("data", data.name),
+        ("synthetic cases" if data.synthetic else "cases", counts),
+        *_catalog_facts(data.catalog),
+        ("question limit", data.max_questions),
+        *([("credit", data.credit)] if data.credit else []),
+        *(("note", line) for line in data.notes),
+    ]
+
+
+def _catalog_facts(catalog: "Catalog") -> Facts:
+    kinds = Counter(finding.kind for finding in catalog.findings)
+    groups = {condition.group for condition in catalog.conditions} - {None}
+    return [
+        (
+            "conditions",
+            f"{len(catalog.conditions):,}" + (f" in {len(groups)} groups" * bool(groups)),
+        ),
+        (
+            "findings",
+            f"{kinds.total():,} ({', '.join(f'{n} {kind}' for kind, n in kinds.items())})",
+        ),
+        ("languages", ", ".join(catalog.wording) or "none: findings are called by their ids"),
+    ]

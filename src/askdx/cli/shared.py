@@ -1,0 +1,34 @@
+"""The arguments and options that several commands take."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from askdx.errors import InputError
+
+_MODEL = "acute, general, or a model file."
+
+Data = Annotated[Path, Argument(help="A data set's file or folder.", show_default=False)]
+ModelArgument = Annotated[str, Argument(help=_MODEL, show_default=False)]
+ModelOption = Annotated[str, Option(help=_MODEL)]
+Subset = Annotated[int | None, Option(help="SymCat's benchmark of 200, 300, 400 or 801.")]
+Preset = Annotated[str, Option(help="compact (for a laptop) or paper (the published settings).")]
+Split = Annotated[str, Option(help="The cases to score: train, validation or test.")]
+Mode = Annotated[str | None, Option(help="quick or thorough.")]
+Budget = Annotated[float | None, Option(help="The mean number of questions to aim for.")]
+MaxQuestions = Annotated[int | None, Option(help="A hard limit on the questions.")]
+Miss = Annotated[float, Option(help="How often patients deny a finding that they have.")]
+FalseYes = Annotated[float, Option(help="How often patients affirm one that they lack.")]
+Ray = Annotated[str | None, Option(help="Spread the work: 'local', or a cluster's HOST:PORT.")]
+
+
+def parse_settings(pairs: Iterable[str]) -> dict[str, str]:
+    settings = {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise InputError(f"--set takes key=value, not {pair!r}.")
+        settings[name.strip().replace("-", "_")] = value.strip()
+    return settings
