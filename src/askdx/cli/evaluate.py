@@ -78,6 +78,7 @@ def evaluate(
         }
         report = askdx.evaluate(loaded, dataset, budget=budget, **terms)
         if plots:
+            plots.mkdir(parents=True, exist_ok=True)
             reliability_plot(report, plots / "reliability.png")
             budget_plot(loaded, dataset, plots / "accuracy-by-questions.png", **terms)
 
