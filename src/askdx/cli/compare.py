@@ -1,46 +1,39 @@
 """`askdx compare`: agents, seeds and settings on one data set."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-import typer
+from typer import Exit, Option
 
-if TYPE_CHECKING:
-    from askdx.research.tables import Table
+from askdx.cli import shared
+from askdx.cli.output import note, printable, progress_bars, show_table
+
+_AGENT = (
+    "An agent, an ablation such as HRL+KG, or either with ':key=value,...'. Give it once for "
+    "each. Leave it out to report on the runs that the folder holds."
+)
+_SET = "key=value, for the agents that have it. Repeat a key to try each value."
 
 
 def compare(
-    data: Annotated[Path, typer.Argument(help="A data set's file or folder.")],
-    agent: Annotated[
-        list[str] | None,
-        typer.Option(
-            help="An agent, an ablation such as HRL+KG, or either with ':key=value,...'. Give it "
-            "once for each. Leave it out to report on the runs already in the folder."
-        ),
-    ] = None,
-    out: Annotated[Path, typer.Option(help="The folder for runs, tables and plots.")] = Path(
-        "comparison"
-    ),
-    seeds: Annotated[int, typer.Option(help="How many seeds, counted from 0.")] = 1,
-    preset: str = "compact",
-    settings: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--set", help="key=value, for the agents that have it. Repeat a key to try each value."
-        ),
-    ] = None,
-    subset: int | None = None,
-    split: str = "test",
-    mode: str | None = None,
-    budget: float | None = None,
-    max_questions: int | None = None,
-    miss: float = 0.0,
-    false_yes: float = 0.0,
-    again: Annotated[bool, typer.Option("--again", help="Repeat finished runs too.")] = False,
-    ray: str | None = None,
-    gpus: Annotated[float, typer.Option(min=0, help="With --ray: the GPUs for each run.")] = 0,
+    data: shared.Data,
+    agent: Annotated[list[str] | None, Option(help=_AGENT)] = None,
+    out: Annotated[Path, Option(help="The folder for runs, tables and plots.")] = Path("results"),
+    seeds: Annotated[int, Option(help="How many seeds, counted from 0.")] = 1,
+    preset: shared.Preset = "compact",
+    settings: Annotated[list[str] | None, Option("--set", help=_SET)] = None,
+    subset: shared.Subset = None,
+    split: shared.Split = "test",
+    mode: shared.Mode = None,
+    budget: shared.Budget = None,
+    max_questions: shared.MaxQuestions = None,
+    miss: shared.Miss = 0.0,
+    false_yes: shared.FalseYes = 0.0,
+    again: Annotated[bool, Option("--again", help="Repeat finished runs too.")] = False,
+    ray: shared.Ray = None,
+    gpus: Annotated[float, Option(min=0, help="With --ray: the GPUs for each run.")] = 0,
 ) -> None:
-    """Train and score agents over seeds and settings, beside the published figures."""
+    """Compare agents over seeds and settings, beside the published figures."""
     import askdx
     from askdx.domain.transcript import Goal
     from askdx.research import comparison
@@ -51,10 +44,9 @@ def compare(
 
     terms = Terms(split, Goal(mode, budget, max_questions), Misreporting(miss, false_yes))
     grid = parse_grid(settings or ())
-    dataset = askdx.read(data, subset=subset)
-    with connect(ray, gpus) as cluster:
+    with connect(ray, gpus) as cluster, progress_bars() as progress:
         outcome = comparison.compare(
-            dataset,
+            askdx.read(data, subset=subset),
             agent or (),
             out=out,
             seeds=seeds,
@@ -63,36 +55,14 @@ def compare(
             terms=terms,
             again=again,
             cluster=cluster,
-            note=lambda line: typer.echo(line, err=True),
+            progress=progress,
+            note=note,
         )
     for table in outcome.tables:
-        _show(table)
+        print(printable(table.title), end="\n\n")
+        show_table(table.rows, table.header, figures=range(1, len(table.header)))
+        print("", *table.notes, "", sep="\n")
     if outcome.files:
-        typer.echo(f"In {out}: {', '.join(file.name for file in outcome.files)}")
+        print(printable(f"In {out}: {', '.join(file.name for file in outcome.files)}"))
     if outcome.failures:
-        raise typer.Exit(1)
-
-
-def _show(table: "Table") -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.measure import Measurement
-    from rich.table import Column
-    from rich.table import Table as Grid
-
-    from askdx.research.tables import PUBLISHED
-
-    first, *figures = table.header
-    columns = (Column(heading, justify="right") for heading in figures)
-    grid = Grid(first, *columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for label, *cells in table.rows:
-        if label == PUBLISHED:
-            grid.add_row(f"  {label}", *cells, style="dim")
-        else:
-            grid.add_row(label, *cells)
-    console = Console(markup=False, emoji=False, highlight=False)
-    console.print(table.title, style="bold")
-    # A narrow terminal may wrap the lines, but no figure is cut.
-    needed = Measurement.get(console, console.options.update_width(10_000), grid).maximum
-    Console(markup=False, emoji=False, highlight=False, width=needed).print(grid)
-    console.print(" ".join(table.notes), style="dim", end="\n\n")
+        raise Exit(1)

@@ -1,7 +1,9 @@
 """A comparison's plots. Each is drawn only where the runs hold what it shows."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from textwrap import fill
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,6 +22,7 @@ from askdx.research.contenders import ABLATIONS
 from askdx.research.published import PRIMARY
 from askdx.research.runs import Result
 from askdx.research.standings import HEADINGS, Spread, Standing, Standings
+from askdx.research.traces import FOLLOWED
 from askdx.simulation.metrics import ratio
 
 _Curve: TypeAlias = tuple[Sequence[float], Sequence[float]]
@@ -39,6 +42,7 @@ _QUALITY = {
 }
 _SIZES = {"k_questions": "K for questions", "k_conditions": "K for conditions"}
 _LADDER = ("hrl", *ABLATIONS, "ma-hrl")
+_LABEL_WIDTH = 36  # characters
 _MOST_GROUPS = 30  # more are in the tables only
 
 
@@ -106,13 +110,15 @@ def _bars(
     across = min(across, len(panels))
     down = -(-len(panels) // across)
     paired = any(theirs is not None for panel in panels.values() for _, theirs in panel)
-    thickness, shift = (0.38, 0.2) if paired else (0.6, 0)
-    width = 0.6 + 0.08 * max(len(row.label) for row in rows) + 2.3 * max(across, 3)
+    thickness = 0.38 if paired else 0.6
+    labels = [fill(row.label, _LABEL_WIDTH) for row in rows]
+    width = 0.6 + 0.08 * min(max(map(len, labels)), _LABEL_WIDTH) + 2.3 * max(across, 3)
     height = 0.8 + down * (0.55 + (0.5 if paired else 0.34) * len(rows))
     with drawing(path, title, width, height) as figure:
         grid = figure.subplots(down, across, sharex=one_scale, sharey=True, squeeze=False).ravel()
         for axes, (name, panel) in zip(grid, panels.items(), strict=False):
             for place, (ours, theirs) in enumerate(panel):
+                shift = 0 if ours is None or theirs is None else 0.2
                 if ours is not None:
                     _bar(axes, place - shift, ours, thickness, color=OURS, label="askdx")
                 if theirs is not None:
@@ -126,7 +132,7 @@ def _bars(
                         label="published",
                     )
             axes.set_title(name)
-            axes.set_yticks(range(len(rows)), [row.label for row in rows])
+            axes.set_yticks(range(len(rows)), labels)
             axes.set(ylim=(len(rows) - 0.45, -0.55), xticks=[])
             axes.margins(x=0.25)
             axes.grid(False)
@@ -152,7 +158,9 @@ def _group_confusion(standings: Standings, path: Path) -> None:
     counts = np.sum([run.confusion for run in row.runs], axis=0)
     shares = 100 * ratio(counts, counts.sum(axis=1, keepdims=True))
     side = max(5.2, 1.6 + 0.5 * len(groups))
-    with drawing(path, f"Groups told by {row.label}: {standings.title}", side + 1, side) as figure:
+    with drawing(
+        path, f"Groups predicted by {row.label}: {standings.title}", side + 1, side
+    ) as figure:
         axes = figure.subplots()
         image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=100)
         for (true, told), share in np.ndenumerate(shares):
@@ -171,18 +179,22 @@ def _learning(standings: Standings, path: Path) -> None:
         lines = [line for line in run.log if line.get(name) is not None and "dialogues" in line]
         return [line["dialogues"] / 1000 for line in lines], [line[name] for line in lines]
 
-    title = f"Learning curves: {standings.title.partition(',')[0]}"
+    title = f"Learning curves: {standings.data}"
     _curves(standings, path, title, _LEARNING, curve, "Training interviews (thousands)")
 
 
 def _quality(standings: Standings, path: Path) -> None:
-    title = f"Turn by turn: {standings.title}"
+    title = f"Turn by turn: {_followed(standings)}"
     _curves(standings, path, title, _QUALITY, _by_turn, "Questions asked")
 
 
 def _sizes(standings: Standings, path: Path) -> None:
-    title = f"Mean K in the interviews still going: {standings.title}"
+    title = f"Mean K in the interviews still going: {_followed(standings)}"
     _curves(standings, path, title, _SIZES, _by_turn, "Questions asked")
+
+
+def _followed(standings: Standings) -> str:
+    return replace(standings, cases=min(standings.cases, FOLLOWED)).title
 
 
 def _by_turn(run: Result, name: str) -> _Curve:

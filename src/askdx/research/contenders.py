@@ -86,4 +86,4 @@ def _pair(text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if not equals:
         raise InputError(f"A setting is written key=value, not {text!r}.")
-    return name.strip(), value.strip()
+    return name.strip().replace("-", "_"), value.strip()

@@ -5,11 +5,21 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
+from scipy.stats import binomtest
 
 from askdx.api import evaluate
+from askdx.domain.arrays import Floats
 from askdx.domain.dataset import Dataset
 from askdx.model import Model
-from askdx.research.canvas import MUTED, OURS, PUBLISHED, Axes, count_along_x, drawing
+from askdx.research.canvas import (
+    MUTED,
+    OURS,
+    PUBLISHED,
+    Axes,
+    count_along_x,
+    drawing,
+    shared_legend,
+)
 from askdx.research.contenders import ABLATIONS
 from askdx.research.published import benchmark_of, title_of
 from askdx.simulation.report import CONFIDENCE_BINS, Report
@@ -29,11 +39,11 @@ def reliability_plot(report: Report, path: str | Path) -> None:
         curve, counts = figure.subplots(2, sharex=True, height_ratios=(4, 1))
         curve.plot([0, 100], [0, 100], "--", color=MUTED, linewidth=1, label="perfect calibration")
         many = patients >= _FEW_PATIENTS
-        error = 1.96 * np.sqrt(accuracy * (100 - accuracy) / patients)
+        error = np.abs(_wilson(accuracy / 100, patients) * 100 - accuracy)
         curve.errorbar(
             confidence[many],
             accuracy[many],
-            error[many],
+            error[:, many],
             fmt="o-",
             color=OURS,
             elinewidth=1,
@@ -73,8 +83,15 @@ def budget_plot(model: Model, data: Dataset, path: str | Path, **terms: Any) -> 
             _mark_published(axes, {**benchmark.scores, **benchmark.points})
         count_along_x(axes, "Questions asked (mean)")
         axes.set_ylabel("Top-1 accuracy (%)")
-        axes.legend(loc="lower right")
+        axes.margins(y=0.08)
+        shared_legend(figure)
     return curve
+
+
+def _wilson(share: Floats, count: Floats) -> Floats:
+    """[2, bins]: the ends of each share's 95% interval."""
+    tests = (binomtest(round(s * n), int(n)) for s, n in zip(share, count, strict=True))
+    return np.array([test.proportion_ci(method="wilson") for test in tests]).T
 
 
 def _over_budgets(model: Model, data: Dataset, terms: Mapping[str, Any]) -> list[Report]:
@@ -107,6 +124,7 @@ def _mark_published(axes: Axes, systems: Mapping[str, Mapping[str, float]]) -> N
         else:
             axes.axhline(accuracy, color=PUBLISHED, linestyle=":", linewidth=1)
             place = axes.get_yaxis_transform()
-            axes.annotate(f"{name}, published", (0.5, accuracy), (0, 3), place, "offset points")
+            label = f"{name}, published"
+            axes.annotate(label, (1, accuracy), (0, -12), place, "offset points", ha="right")
     if points:
         axes.plot(*zip(*points, strict=True), "D", color=PUBLISHED, label="published")

@@ -14,7 +14,7 @@ from typing import Any, Self
 
 from askdx.agents.contract import Progress, ignore
 from askdx.agents.rollout import DEFAULT_GOAL, Evaluation
-from askdx.api import data_hash, train
+from askdx.api import train
 from askdx.domain.dataset import Dataset
 from askdx.domain.transcript import Goal
 from askdx.errors import ModelFileError
@@ -41,7 +41,7 @@ class Terms:
 
     def result_file(self, data: Dataset) -> str:
         """The name of a run's result on these terms, so that other terms reuse its model."""
-        scored = data_hash(replace(data, validation=data.split(self.split)))
+        scored = replace(data, validation=data.split(self.split)).fingerprint
         return f"{self.split}-{fingerprint(training_hash(data), scored, asdict(self))}.json"
 
 
@@ -156,7 +156,7 @@ def forget(task: Task) -> None:
 def training_hash(data: Dataset) -> str:
     """The data's hash, with the facts beside its cases that shape a training."""
     facts = [(condition.group, condition.severity) for condition in data.catalog.conditions]
-    return fingerprint(data_hash(data), data.max_questions, facts)
+    return fingerprint(data.fingerprint, data.max_questions, facts)
 
 
 def fingerprint(*values: object) -> str:

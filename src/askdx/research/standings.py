@@ -57,7 +57,10 @@ class Standing:
 
 @dataclass(frozen=True)
 class Standings:
-    title: str  # the data, the split and the terms
+    data: str
+    cases: int
+    split: str
+    stated: list[str]  # the terms that are not the defaults
     rows: list[Standing]
     columns: list[str]  # the metrics that the papers report on such data
     groups: list[str]
@@ -87,8 +90,14 @@ class Standings:
             f"{name}={value}" for name, value in vars(terms.goal).items() if value is not None
         ]
         stated += [f"{name}={rate}" for name, rate in vars(terms.misreporting).items() if rate]
-        title = ", ".join([title_of(data), f"{len(cases):,} {terms.split} cases", *stated])
-        return cls(title, rows, columns, groups_of(data.catalog), benchmark)
+        groups = groups_of(data.catalog)
+        return cls(
+            title_of(data), len(cases), terms.split, stated, rows, columns, groups, benchmark
+        )
+
+    @property
+    def title(self) -> str:
+        return ", ".join([self.data, f"{self.cases:,} {self.split} cases", *self.stated])
 
 
 def _spreads(runs: list[dict[str, float]]) -> dict[str, Spread]:

@@ -9,7 +9,7 @@ from askdx.files import replacing
 from askdx.research.published import PRIMARY
 from askdx.research.standings import HEADINGS, Spread, Standing, Standings
 
-PUBLISHED = "published"  # the label of a row of a paper's figures, under ours
+PUBLISHED = "  published"  # the label of a row of a paper's figures, under ours
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from askdx.simulation.metrics import differential_scores, ratio
 from askdx.simulation.simulator import Simulator
 
 SIZES = ("k_questions", "k_conditions")  # in the memory of agents that adapt them
-_FOLLOWED = 1000  # patients; following one costs a belief on every turn
+FOLLOWED = 1000  # patients; following one costs a belief on every turn
 
 
 def groups_of(catalog: Catalog) -> list[str]:
@@ -56,7 +56,7 @@ def turn_by_turn(evaluation: Evaluation, cases: Cases) -> dict[str, list[float]]
 
     A finished interview keeps its last scores. Each K is the mean of those still going.
     """
-    cases = cases[np.random.default_rng(0).permutation(len(cases))[:_FOLLOWED]]
+    cases = cases[np.random.default_rng(0).permutation(len(cases))[:FOLLOWED]]
     latest: dict[str, Floats] = {}
     curves: dict[str, list[float]] = {}
     for rows, state, _ in turns(evaluation.agent, _simulator(evaluation, cases), evaluation.goal):
