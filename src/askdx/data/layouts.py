@@ -6,19 +6,24 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
+from askdx.domain.catalog import Catalog
 from askdx.domain.dataset import Dataset
 from askdx.errors import DataError, InputError
 
 # Each module has `recognises(path)` and `read(path, **options)`. They are imported one by one,
 # since some need Polars or SciPy.
-_READERS = ("dialogues", "ddxplus", "symcat")
+_READERS = ("dialogues", "ddxplus", "symcat", "tables.handovers", "tables")
 _VALIDATION_ONE_IN = 10
 
 
-def read(path: str | Path, **options: Any) -> Dataset:
+def read(
+    path: str | Path, *, like: Catalog | None = None, hold_out: bool = True, **options: Any
+) -> Dataset:
     """Read a file or folder in any supported layout. An option that is None is left out.
 
     Where the data has no validation split, a seeded, stratified tenth of train becomes one.
+    The other two arguments concern users' own data, which has no catalog or splits of its own:
+    `like` is a model's catalog to read it by, and `hold_out` draws a test split if it has none.
     """
     path = Path(path)
     options = {name: value for name, value in options.items() if value is not None}
@@ -29,17 +34,19 @@ def read(path: str | Path, **options: Any) -> Dataset:
             reader = import_module(f"askdx.data.{name}")
             if reader.recognises(path):
                 valid = list(signature(reader.read).parameters)[1:]
+                hints = {k: v for k, v in (("like", like), ("hold_out", hold_out)) if k in valid}
+                valid = [name for name in valid if name not in hints]
                 if stray := sorted(set(options) - set(valid)):
                     raise InputError(
                         f"The option {stray[0]!r} does not apply to {path}. "
                         f"Its options: {', '.join(valid) or 'none'}."
                     )
-                return _with_validation(reader.read(path, **options))
+                return _with_validation(reader.read(path, **hints, **options))
     except OSError as error:
         raise DataError(f"{error.filename or path}: {error.strerror or error}.") from error
     raise DataError(
         f"{path}: not a layout that askdx reads. It reads DDXPlus, SD, MZ-4, Dxy, MZ-10 and "
-        "SymCat folders, and tables (.csv, .tsv, .xlsx, .parquet, .jsonl)."
+        "SymCat folders, hand-over files, and tables (.csv, .tsv, .xlsx, .parquet, .jsonl)."
     )
 
 

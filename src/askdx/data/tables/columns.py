@@ -1,0 +1,137 @@
+"""A column as its distinct texts and a code per row: what a cell means is worked out once."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+from unicodedata import normalize
+
+import numpy as np
+import polars as pl
+
+from askdx.domain.arrays import Array, Bools, Ints, Rows
+
+# What a spreadsheet would run as a formula. Exports put an apostrophe before it.
+FORMULA = r"'*[=+\-@]"
+_INVISIBLE = r"\x1b\[[0-9;]*m|[\p{Cc}\u{200b}\u{feff}\u{202a}-\u{202e}\u{2066}-\u{2069}&&\S]"
+
+
+def fold(text: str) -> str:
+    """What is left of a text without its letter case, width, spacing and final stop."""
+    key = " ".join(normalize("NFKC", text).casefold().replace("_", " ").split())
+    return key.rstrip(".:。 ") or key
+
+
+def cleaned(texts: pl.Series) -> pl.Series:
+    """Texts without stray spaces or control characters. Line breaks stay: they can part a list."""
+    return (
+        texts.fill_null("")
+        .str.normalize("NFC")
+        .str.replace_all(_INVISIBLE, "")
+        .str.replace_all(r"[^\S\n]{2,}|[^\S\n ]", " ")
+        .str.strip_chars()
+        .str.replace(f"^'({FORMULA})", "${1}")
+    )
+
+
+def factorize(texts: pl.Series) -> tuple[pl.Series, Ints]:
+    """The distinct texts, and each cell's position among them."""
+    labels = texts.fill_null("").cast(pl.Categorical(pl.Categories.random()))
+    distinct = labels.unique(maintain_order=True)
+    codes = distinct.to_physical().to_numpy()
+    positions = np.zeros(codes.max(initial=0) + 1, np.min_scalar_type(len(codes)))
+    positions[codes] = np.arange(len(codes))
+    return distinct.cast(pl.String), positions.take(labels.to_physical().to_numpy())
+
+
+class Piece(NamedTuple):
+    """Consecutive cells of a column, factorized."""
+
+    start: int
+    texts: pl.Series
+    codes: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    letter: str  # as a spreadsheet names it; none in a file of records
+    values: Sequence[str]  # distinct; the first is the blank
+    codes: Ints
+
+    @classmethod
+    def join(cls, name: str, letter: str, pieces: Sequence[Piece], height: int) -> Self:
+        """A cleaned column. Rows that no piece covers are blank."""
+        texts = pl.concat([pl.Series([""]), *(piece.texts.alias("") for piece in pieces)])
+        values, positions = factorize(cleaned(texts))
+        codes = np.zeros(height, positions.dtype)
+        offset = 1
+        for start, distinct, local in pieces:
+            codes[start : start + len(local)] = positions[offset:].take(local)
+            offset += len(distinct)
+        return cls(name, letter, values.to_list(), codes)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [fold(value) for value in self.values]
+
+    @cached_property
+    def counts(self) -> Ints:
+        """How many rows have each value. The blank counts as none."""
+        counts = np.bincount(self.codes, minlength=len(self.values))
+        counts[0] = 0
+        return counts
+
+    @property
+    def filled(self) -> int:
+        return int(self.counts.sum())
+
+    def cell(self, row: int) -> str:
+        return self.values[int(self.codes[row])]
+
+    def where(self, test: Callable[[str], object]) -> Bools:
+        """By value: whether its key passes the test. The blank never does."""
+        return np.array([bool(key and test(key)) for key in self.keys])
+
+    def share(self, chosen: Bools) -> float:
+        """The share of the filled cells that have one of these values."""
+        return int(self.counts[chosen].sum()) / max(self.filled, 1)
+
+    def spread(self, by_value: Array | Sequence[object]) -> Array:
+        """From one result per value to one per row."""
+        by_row: Array = np.asarray(by_value).take(self.codes, axis=0)
+        return by_row
+
+    def take(self, rows: Rows) -> Self:
+        codes = self.codes[rows]
+        used = np.bincount(codes, minlength=len(self.values)) > 0
+        used[0] = True
+        if used.all():
+            return replace(self, codes=codes)
+        positions = (np.cumsum(used) - 1).astype(codes.dtype)
+        values = [self.values[index] for index in np.flatnonzero(used).tolist()]
+        return replace(self, values=values, codes=positions.take(codes))
+
+    def rewritten(self, texts: Iterable[str]) -> Self:
+        """With another text for each value. Equal texts become one value."""
+        distinct = {"": 0}
+        positions = np.array([distinct.setdefault(text, len(distinct)) for text in texts])
+        codes = self.spread(positions.astype(np.min_scalar_type(len(distinct))))
+        return replace(self, values=list(distinct), codes=codes)
+
+    def without(self, dropped: Bools) -> Self:
+        """With these values blanked."""
+        if not dropped.any():
+            return self
+        pairs = zip(self.values, dropped.tolist(), strict=True)
+        return self.rewritten("" if drop else value for value, drop in pairs)
+
+    def unified(self) -> Self:
+        """With one spelling for each key, the commonest, and the values in order of key."""
+        ranked = sorted(zip(self.keys, (-self.counts).tolist(), self.values, strict=True))
+        spellings = {"": ""}
+        for key, _, value in ranked:
+            spellings.setdefault(key, " ".join(value.split()))
+        order = {key: position for position, key in enumerate(spellings)}
+        positions = np.array([order[key] for key in self.keys], self.codes.dtype)
+        return replace(self, values=list(spellings.values()), codes=self.spread(positions))

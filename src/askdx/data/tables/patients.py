@@ -1,0 +1,81 @@
+"""The columns that say who a case is and where it belongs: age, sex and split."""
+
+import math
+import re
+
+import numpy as np
+
+from askdx.data.tables import headers
+from askdx.data.tables.columns import Column
+from askdx.data.tables.numbers import NUMBER, Numbers, Quantity, converted
+from askdx.data.tables.table import Table, counted, quoted
+from askdx.data.tables.vocabulary import DAYS_IN, PLACEHOLDERS, SEX_WORDS, SPLIT_WORDS, UNSURE_WORDS
+from askdx.domain.arrays import MAX_AGE, SEXES, UNKNOWN_SEX, Codes, Floats, Ints
+from askdx.domain.dataset import SPLITS
+
+_UNSTATED = {"", *PLACEHOLDERS, *UNSURE_WORDS}
+_RANGE = re.compile(rf"({NUMBER}) ?(?:-|–|to) ?({NUMBER}.*)")
+_YEARS_AND_MONTHS = re.compile(r"(\d+) ?(?:y[a-z]*|ans?|岁) ?(\d+) ?(?:m[a-z]*|个?月)")
+
+
+def read_ages(table: Table, column: Column, numbers: Numbers) -> Floats:
+    """In years; NaN where unknown. An age group counts as its middle."""
+    unit = headers.unit_of(column.name)
+    unit = unit if unit in DAYS_IN else "years"
+
+    def years(key: str) -> float:
+        if both := _YEARS_AND_MONTHS.fullmatch(key):
+            return int(both[1]) + int(both[2]) / 12
+        group = _RANGE.fullmatch(key)
+        amount, own = numbers.quantity(group[2] if group else key)
+        if group:
+            amount = (amount + numbers.plain(group[1])) / 2
+        own = "months" if own == "m" else own or unit
+        age = converted(Quantity(amount, own), "years")
+        return age if 0 <= age <= MAX_AGE else math.nan
+
+    ages = np.array([years(key) for key in column.keys], np.float32)
+    unstated = column.where(_UNSTATED.__contains__)
+    reason = f"is not an age from 0 to {MAX_AGE} years."
+    numbers.reject(column, np.where(unstated, 0, ages), reason)
+    groups = ", with each group as its middle" * bool(column.where(_RANGE.fullmatch).any())
+    by_row: Floats = column.spread(ages)
+    _note(table, column, f"the age in {unit}{groups}", int(np.isnan(by_row).sum()))
+    return by_row
+
+
+def read_sexes(table: Table, column: Column) -> Codes:
+    """A vet's "male neutered" is male. Anything but female or male is held as unknown."""
+    words = SEX_WORDS
+    if {"h", "m"} <= set(column.keys) and "f" not in column.keys:
+        words = words | {"m": "female"}  # hombre and mujer
+        table.notes.append(f"In {quoted(column.name)}, 'H' is read as male and 'M' as female.")
+
+    def meaning(key: str) -> str | None:
+        within = [word for word in re.findall(r"\w+", key) if word in SEXES]
+        return words.get(key) or (within[0] if len(within) == 1 else None)
+
+    table.reject(
+        column,
+        column.where(lambda key: key not in _UNSTATED and not meaning(key)),
+        f"is not a sex. Write female or male, or use --leave-out {quoted(column.name)}.",
+    )
+    codes = [SEXES.index(sex) if sex in SEXES else UNKNOWN_SEX for sex in map(meaning, column.keys)]
+    by_row: Codes = column.spread(np.array(codes, np.int8))
+    _note(table, column, "the sex", int((by_row == UNKNOWN_SEX).sum()))
+    return by_row
+
+
+def read_splits(table: Table, column: Column) -> Ints:
+    """Indices into SPLITS. A blank is train."""
+    wrong = column.where(lambda key: key not in SPLIT_WORDS)
+    table.reject(column, wrong, f"is not one of {', '.join(SPLITS)}.")
+    blank = len(table) - column.filled
+    rest = f"; {counted(blank, 'case')} without one went to train" if blank else ""
+    table.notes.append(f"{quoted(column.name)} gives each case's split{rest}.")
+    return column.spread([SPLITS.index(SPLIT_WORDS.get(key, "train")) for key in column.keys])
+
+
+def _note(table: Table, column: Column, meaning: str, unknown: int) -> None:
+    gaps = f" (unknown or other in {counted(unknown, 'case')})" if unknown else ""
+    table.notes.append(f"{quoted(column.name)} is {meaning}{gaps}.")
