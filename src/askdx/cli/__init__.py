@@ -5,12 +5,15 @@ import sys
 import typer
 
 from askdx.cli.ask import ask
+from askdx.cli.catalog import catalog
 from askdx.cli.compare import compare
 from askdx.cli.evaluate import evaluate
 from askdx.cli.get import get
 from askdx.cli.inspect import inspect
 from askdx.cli.output import printable
+from askdx.cli.sample import sample
 from askdx.cli.train import train
+from askdx.cli.update import update
 from askdx.errors import AskdxError
 from askdx.version import __version__
 
@@ -21,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # a traceback's locals could hold a patient's answers
     context_settings={"help_option_names": ["--help", "-h"]},
 )
-for command in (ask, train, evaluate, inspect, compare, get):
+for command in (ask, train, evaluate, inspect, catalog, update, sample, compare, get):
     app.command()(command)
 
 

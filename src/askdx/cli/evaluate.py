@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from askdx.cli import shared
-from askdx.cli.output import printable, progress_bars, show_table
+from askdx.cli.output import note, printable, progress_bars, show_table
+from askdx.cli.reading import Reading, reads_data
 
 if TYPE_CHECKING:
     from askdx.simulation.report import Report
@@ -39,6 +40,7 @@ _MEANINGS = {
 }
 
 
+@reads_data
 def evaluate(
     model: shared.ModelArgument,
     data: shared.Data,
@@ -49,13 +51,14 @@ def evaluate(
     miss: shared.Miss = 0.0,
     false_yes: shared.FalseYes = 0.0,
     seed: Annotated[int, Option(help="Fixes which answers are misreported.")] = 0,
-    subset: shared.Subset = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON instead of a table.")] = False,
     plots: Annotated[
         Path | None,
         Option(help="A folder for the reliability plot, and accuracy against questions."),
     ] = None,
     ray: shared.Ray = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Interview every test patient, and score the interviews."""
     import askdx
@@ -64,7 +67,10 @@ def evaluate(
     if plots:  # first, so that a missing extra costs no wait
         from askdx.research.plots import budget_plot, reliability_plot
 
-    loaded, dataset = askdx.load(model), askdx.read(data, subset=subset)
+    loaded = askdx.load(model)
+    dataset = askdx.read(data, like=loaded.catalog, **reading)
+    for line in dataset.notes:
+        note(line)
     with connect(ray) as cluster, progress_bars() as progress:
         terms: dict[str, Any] = {
             "split": split,

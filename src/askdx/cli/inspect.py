@@ -1,13 +1,13 @@
 """`askdx inspect`: a look inside a model or a data set."""
 
 from collections import Counter
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
 from askdx.cli.output import show_table
-from askdx.cli.shared import Subset
+from askdx.cli.reading import Reading, is_model, reads_data
+from askdx.cli.summaries import warnings_of
 
 if TYPE_CHECKING:
     from askdx.domain.catalog import Catalog
@@ -15,20 +15,22 @@ if TYPE_CHECKING:
     from askdx.model import Model
 
 Facts = list[tuple[str, object]]
+_CONDITIONS_SHOWN = 30
 
 
+@reads_data
 def inspect(
     source: Annotated[str, Argument(help="A model's name or file, or a data set.")],
-    subset: Subset = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Show what a model or a data set holds."""
     import askdx
-    from askdx.api import NAMED_MODELS
 
-    if source in NAMED_MODELS or Path(source).suffix.lower() == ".askdx":
+    if is_model(source):
         show_table(_model_facts(askdx.load(source)))
     else:
-        show_table(_data_facts(askdx.read(source, subset=subset)))
+        show_table(_data_facts(askdx.read(source, **reading)))
 
 
 def _model_facts(model: "Model") -> Facts:
@@ -47,6 +49,11 @@ def _model_facts(model: "Model") -> Facts:
 
 
 def _data_facts(data: "Dataset") -> Facts:
+    from askdx.data.audit import audit
+
+    found = audit(data)
+    commonest = Counter(found.cases).most_common(_CONDITIONS_SHOWN)
+    by_condition = ", ".join(f"{id} {count:,}" for id, count in commonest)
     counts = (
         f"{len(data.train):,} train, {len(data.validation):,} validation, {len(data.test):,} test"
     )
@@ -56,7 +63,13 @@ def _data_facts(data: "Dataset") -> Facts:
         *_catalog_facts(data.catalog),
         ("question limit", data.max_questions),
         *([("credit", data.credit)] if data.credit else []),
+        *(
+            [("to learn from", by_condition + ", …" * (len(commonest) < len(found.cases)))]
+            if commonest
+            else []
+        ),
         *(("note", line) for line in data.notes),
+        *(list(warnings_of(found)) or [("checks", "nothing to warn of")]),
     ]
 
 

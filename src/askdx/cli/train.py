@@ -7,10 +7,12 @@ from typing import Annotated
 from typer import Option
 
 from askdx.cli.output import note, progress_bars
-from askdx.cli.shared import Data, Preset, Subset, parse_settings
-from askdx.errors import InputError
+from askdx.cli.reading import Reading, check_model_output, reads_data
+from askdx.cli.shared import Data, Preset, parse_settings
+from askdx.cli.summaries import show_held_out, warnings_of
 
 
+@reads_data
 def train(
     data: Data,
     agent: Annotated[
@@ -23,18 +25,24 @@ def train(
         list[str] | None, Option("--set", help="key=value: change one of the agent's settings.")
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Go on from the last checkpoint.")] = False,
-    subset: Subset = None,
+    like: Annotated[
+        str | None, Option(metavar="MODEL", help="Take the findings and wording from this model.")
+    ] = None,
+    *,
+    reading: Reading,
 ) -> None:
     """Fit an agent on a data set's train and validation cases."""
     import askdx
+    from askdx.data.audit import audit
 
     began = time.perf_counter()
     overrides = parse_settings(settings or ())
-    dataset = askdx.read(data, subset=subset)
+    dataset = askdx.read(data, like=askdx.load(like).catalog if like else None, **reading)
     out = out or Path(f"{dataset.name}.askdx")
-    if out.is_dir() or not out.parent.is_dir():
-        raise InputError(f"Cannot write {out}: --out must name a file in a folder that exists.")
+    check_model_output(out, [data, like, reading.get("knowledge")])
     for line in dataset.notes:
+        note(line)
+    for _, line in warnings_of(audit(dataset)):
         note(line)
     with progress_bars() as progress:
         model = askdx.train(
@@ -50,3 +58,4 @@ def train(
         )
     model.save(out)
     print(f"Saved {out}: {agent}, trained in {time.perf_counter() - began:.1f} s.")
+    show_held_out(model, dataset)

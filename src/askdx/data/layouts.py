@@ -22,8 +22,8 @@ def read(
     """Read a file or folder in any supported layout. An option that is None is left out.
 
     Where the data has no validation split, a seeded, stratified tenth of train becomes one.
-    The other two arguments concern users' own data, which has no catalog or splits of its own:
-    `like` is a model's catalog to read it by, and `hold_out` draws a test split if it has none.
+    A table without splits gets a test split likewise; with `hold_out` off, neither is drawn.
+    `like` is a model's catalog, by which to read data that has none of its own.
     """
     path = Path(path)
     options = {name: value for name, value in options.items() if value is not None}
@@ -41,7 +41,8 @@ def read(
                         f"The option {stray[0]!r} does not apply to {path}. "
                         f"Its options: {', '.join(valid) or 'none'}."
                     )
-                return _with_validation(reader.read(path, **hints, **options))
+                data = reader.read(path, **hints, **options)
+                return _with_validation(data) if hold_out else data
     except OSError as error:
         raise DataError(f"{error.filename or path}: {error.strerror or error}.") from error
     raise DataError(

@@ -125,12 +125,12 @@ class CaseTable:
             for column, kind in sorted(roles.others.items(), key=lambda pair: fold(pair[0].name))
         }
         usable = [column for column, kind in kinds.items() if kind in FINDING_KINDS]
-        if not self.listed and len(usable) == 1 and kinds[usable[0]] == "multiple":
+        only = usable[0] if len(usable) == 1 and not self.listed else None
+        if only and kinds[only] == "multiple" and roles.others[only] is None:
             # The only finding, with several answers a cell, is the list under another name.
-            if roles.others[usable[0]] is None:
-                del kinds[usable[0]]
-                roles.lists.append(usable[0])
-                self._read_names(set())
+            del kinds[only]
+            roles.lists.append(only)
+            self._read_names(set())
 
         findings = {}
         for column, kind in kinds.items():

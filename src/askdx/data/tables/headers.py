@@ -46,9 +46,7 @@ _IDENTIFIER = "an identifier"
 # within it: Chinese has no spaces.
 _NOT_FINDINGS = {
     "a date": (
-        words(
-            "date, dated, dob, birthday, birthdate, timestamp, datetime, datum, fecha, naissance"
-        ),
+        words("date, dob, birthday, birthdate, timestamp, datetime, datum, fecha, naissance"),
         words("time, year, month, day, visit, arrival, created, updated, at, of, birth, born"),
         ("日期", "出生"),
     ),

@@ -49,6 +49,11 @@ class Table:
     def title(self) -> str:
         return " and ".join(self.sources)
 
+    @property
+    def overflowing(self) -> bool:
+        """Whether there are more problems than will be shown."""
+        return self._unlisted > 0
+
     def named(self, name: str) -> Column:
         """The column that an option means, by its name or its letter."""
         key = fold(name)

@@ -8,7 +8,7 @@ import polars as pl
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
-from askdx.data.tables import SUFFIXES
+from askdx.data.tables import SUFFIXES, limits
 from askdx.data.tables.columns import FORMULA
 from askdx.data.tables.formats import DELIMITED, PARQUET, RECORDS
 from askdx.domain.arrays import NO, SEXES, UNSURE, YES, Bools, Codes
@@ -20,17 +20,20 @@ from askdx.files import replacing
 
 _SHEET_ROWS, _SHEET_COLUMNS = 2**20 - 1, 2**14
 _WORDS = pl.Series([None, "yes", "no", "unsure"], dtype=pl.Enum(["yes", "no", "unsure"]))
-_RESERVED = ("diagnosis", "age", "sex", "split", "opening", "group")
 
 
-def check_suffix(path: Path) -> None:
+def check_table(path: Path, rows: int, columns: int) -> None:
+    """Refuse a table that its format cannot hold, or that askdx would not read back."""
     writable = [suffix for suffix in SUFFIXES if suffix != ".xlsm"]
     if path.suffix.lower() not in writable:
         raise InputError(f"{path}: end the name with one of {', '.join(writable)}.")
+    limits.check(path, rows * columns, limits.MAX_CELLS, "cells")
+    if path.suffix.lower() == ".xlsx" and (rows > _SHEET_ROWS or columns > _SHEET_COLUMNS):
+        raise InputError(f"A workbook holds at most {_SHEET_ROWS:,} rows: write .csv or .parquet.")
 
 
 def write_table(frame: pl.DataFrame, path: Path) -> None:
-    check_suffix(path)
+    check_table(path, *frame.shape)
     suffix = path.suffix.lower()
     with replacing(path) as temporary:
         if suffix in PARQUET:
@@ -55,8 +58,6 @@ def write_dataset(data: Dataset, path: str | Path) -> None:
 
 def case_frame(catalog: Catalog, cases: Cases) -> pl.DataFrame:
     """Differentials, parents and choices answered in part have no place in a case table."""
-    if taken := [finding.id for finding in catalog.findings if finding.id in _RESERVED]:
-        raise DataError(f"A case table has no room for a finding called {taken[0]!r}.")
     about = {"diagnosis": pl.Series([c.id for c in catalog.conditions]).gather(cases.condition)}
     if any(groups := [condition.group for condition in catalog.conditions]):
         about["group"] = pl.Series(groups, dtype=pl.String).gather(cases.condition)
@@ -65,6 +66,8 @@ def case_frame(catalog: Catalog, cases: Cases) -> pl.DataFrame:
         about["age"] = age if (cases.age % 1 > 0).any() else age.cast(pl.Int16)
     if (cases.sex >= 0).any():
         about["sex"] = pl.Series([None, *SEXES]).gather(cases.sex + 1)
+    if taken := catalog.finding_indices.keys() & {*about, "split", "opening"}:
+        raise DataError(f"A case table has no room for a finding called {min(taken)!r}.")
     size = max(1024, 2**24 // catalog.slots.count)
     answers = pl.concat(pl.DataFrame(list(_answers(catalog, b))) for b in cases.batches(size))
     return pl.DataFrame(about).hstack(answers)
@@ -114,8 +117,6 @@ def _write_delimited(frame: pl.DataFrame, path: Path, separator: str) -> None:
 
 
 def _write_workbook(frame: pl.DataFrame, path: Path) -> None:
-    if frame.height > _SHEET_ROWS or frame.width > _SHEET_COLUMNS:
-        raise InputError(f"A workbook holds at most {_SHEET_ROWS:,} rows: write .csv or .parquet.")
     try:
         with Workbook(path, {"constant_memory": True}) as book:
             sheet = book.add_worksheet()
