@@ -1,0 +1,65 @@
+"""CASANDE in an interview: one pass of the network for each question."""
+
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from askdx.agents.casande.network import Network
+from askdx.agents.casande.settings import CasandeSettings
+from askdx.agents.contract import Agent, Run, Weights
+from askdx.agents.neural.budget import calibrated, stop_margin
+from askdx.agents.neural.encoding import snapshot
+from askdx.agents.neural.evidence import Evidence
+from askdx.agents.neural.networks import array, tensor, with_arrays
+from askdx.agents.neural.training import train
+from askdx.domain.arrays import STOP, Floats, Ints
+from askdx.domain.catalog import Catalog
+from askdx.domain.dataset import Dataset
+from askdx.domain.state import State
+from askdx.domain.transcript import Goal
+
+SettingsT = TypeVar("SettingsT", bound=CasandeSettings)
+_MARGIN_UNIT = 8  # budgets' margins are made for values near 1, and an interview earns about 25
+
+
+class Casande(Agent[SettingsT]):
+    settings_type = CasandeSettings
+
+    def __init__(
+        self, catalog: Catalog, settings: SettingsT, weights: Weights, max_questions: int
+    ) -> None:
+        super().__init__(catalog, settings, weights, max_questions)
+        self.evidence = Evidence(catalog, weights)
+        self.network = with_arrays(Network(catalog, self.evidence.size, settings), weights)
+
+    @classmethod
+    def learn(cls, data: Dataset, settings: SettingsT, run: Run) -> Weights:
+        from askdx.agents.casande.learner import CasandeLearner
+
+        return calibrated(cls, data, settings, train(CasandeLearner, data, settings, run))
+
+    @torch.no_grad()
+    def choose(self, state: State, goal: Goal) -> Ints:
+        values = self._values(self._features(state), state, goal)
+        actions = values.argmax(axis=1)
+        return np.where(actions == len(self.catalog.findings), STOP, actions)
+
+    @torch.no_grad()
+    def weigh(self, state: State) -> Floats:
+        return self._weights(self._features(state))
+
+    def _features(self, state: State) -> Tensor:
+        features: Tensor = self.network.encoder(tensor(self.evidence(snapshot(state))))
+        return features
+
+    def _weights(self, features: Tensor) -> Floats:
+        return array(self.network.log_belief(features).exp())
+
+    def _values(self, features: Tensor, state: State, goal: Goal) -> Floats:
+        """[patients, actions]: the Q-values, with -inf for what cannot be asked."""
+        values = array(self.network.values(features))
+        values[:, :STOP][~state.askable] = -np.inf
+        values[:, STOP] += _MARGIN_UNIT * stop_margin(self.weights, goal)
+        return values
