@@ -73,7 +73,9 @@ def sentences(tokens: Sequence[Token]) -> list[list[Token]]:
 def _split(tokens: Sequence[Token]) -> list[_Clause]:
     parts = [_Clause(Role.STOP, [])]
     for token in tokens:
-        if token.role not in JOINERS:
+        if token.role is Role.ONLY and NEGATORS & roles(parts[-1].tokens[-_MOST_SHARED:]):
+            parts.append(_Clause(Role.STOP, []))
+        elif token.role not in JOINERS:
             parts[-1].tokens.append(token)
         elif parts[-1].tokens:
             parts.append(_Clause(token.role, []))
@@ -93,7 +95,8 @@ def _split(tokens: Sequence[Token]) -> list[_Clause]:
 
 def _share_backward(clause: _Clause, following: _Clause) -> None:
     """Complete the first half of "back and neck pain" or "red, itchy eyes"."""
-    if following.joiner is Role.OR and clause.joiner is Role.COMMA and _is_listed(clause):
+    in_list = following.joiner is Role.OR and clause.joiner in (Role.COMMA, Role.AND)
+    if in_list and _is_listed(clause):
         clause.joiner = Role.OR  # the commas in "no cough, fever or chills" mean "or"
     if not (shape := following.shape) or SUBJECTS & roles(following.tokens):
         return
@@ -104,9 +107,11 @@ def _share_backward(clause: _Clause, following: _Clause) -> None:
             if Role.BODY not in clause.shape:
                 shared = following.having(frozenset({Role.BODY})) + shared
             clause.tokens += shared
-    elif clause.only(DESCRIPTIONS) and shape[0] in DESCRIPTIONS and Role.BODY in shape:
+    elif clause.only(DESCRIPTIONS) and clause.is_item and shape[0] in DESCRIPTIONS:
+        if Role.BODY not in shape:
+            return
         first = content(following.tokens)[0]
-        # An adjective before a comma may as well be a complaint: "dizzy, sore throat".
+        # A noun before a comma is a complaint of its own: "rash, sore throat".
         sure = following.joiner is not Role.COMMA or clause.shape[-1] is Role.QUALITY
         if sure and first.start != following.having(PLACES)[0].start:
             clause.tokens += following.having(PLACES)
@@ -128,10 +133,15 @@ def _share_forward(previous: _Clause, clause: _Clause) -> None:
         if Role.BODY not in present:
             shared += previous.having(frozenset({Role.BODY}))
         clause.tokens[:0] = shared
+    elif clause.only(PLACES) and before[0] in NEGATORS and DESCRIPTIONS.issuperset(before[1:]):
+        exception = not joined or Role.ONLY in present  # no pain except in my chest
+        clause.tokens[:0] = previous.having(DESCRIPTIONS | (set() if exception else NEGATORS))
     elif clause.only(DESCRIPTIONS | NEGATORS) and Role.BODY in before:
         places = previous.having(PLACES)
         compound = places[-1].start == content(previous.tokens)[-1].start
-        listed = joined and before[-1] in DESCRIPTIONS and not compound and not present & SUBJECTS
+        described = before[-1] in DESCRIPTIONS and not compound
+        only_named = Role.MY in roles(previous.tokens) and DESCRIPTIONS.isdisjoint(before)
+        listed = joined and (described or only_named) and not present & SUBJECTS
         if listed or Role.IT in present:  # my knee is red and swollen; it hurts
             clause.tokens += places
     if clause.is_item:
@@ -140,7 +150,7 @@ def _share_forward(previous: _Clause, clause: _Clause) -> None:
 
 def _scope(previous: _Clause, item: _Clause) -> list[Token]:
     """The negation, doubt or difficulty that reaches from one item of a list into the next."""
-    reaching: frozenset[Role] = frozenset()
+    reaching = frozenset() if item.joiner is Role.STOP else frozenset({Role.DENIES})
     if item.joiner is Role.OR:
         reaching = NEGATORS | {Role.DOUBT}
     if item.joiner in (Role.AND, Role.OR) and len(item.shape) == 1:

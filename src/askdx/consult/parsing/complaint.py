@@ -1,11 +1,12 @@
 """A complaint in a person's own words, as answers to a catalog's findings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import groupby
 
 from askdx import builtin
+from askdx.consult.parsing.grammar import grammar_of
 from askdx.consult.parsing.lexicon import Lexicon, Target
 from askdx.consult.parsing.matcher import PhraseMatcher, Reading
 from askdx.consult.parsing.people import about_the_patient
@@ -15,9 +16,9 @@ from askdx.consult.parsing.stance import Stance
 from askdx.consult.parsing.tokens import EMPTY, JOINERS, NEGATORS, Role, Token, content, roles
 from askdx.domain.catalog import Catalog, Kind
 from askdx.domain.transcript import Reply
-from askdx.errors import unknown
 
-_SAYS_LITTLE = EMPTY | NEGATORS | {Role.DEGREE, Role.PERSON}
+_PARSED_SCORE = 0.96  # below a name that is being typed
+_SAYS_LITTLE = EMPTY | NEGATORS | {Role.DEGREE, Role.SIDE, Role.PERSON}
 
 
 @dataclass(frozen=True)
@@ -48,11 +49,13 @@ class Suggestion:
 
 class ComplaintParser:
     def __init__(self, catalog: Catalog, language: str = "en") -> None:
-        if language not in builtin.languages():
-            raise unknown("language", language, builtin.languages())
         self._catalog = catalog
         self._words = catalog.words(language)
-        self._lexicon = Lexicon(catalog, language)
+        # A clinic may word its catalog in a language for which askdx has no grammar.
+        self._names_only = language in catalog.wording and language not in builtin.languages()
+        if self._names_only:
+            language = "en"
+        self._lexicon = Lexicon(catalog, self._words, grammar_of(language))
         self._matcher = PhraseMatcher(self._lexicon.phrases, language)
 
     def parse(self, text: str) -> Complaint:
@@ -65,7 +68,7 @@ class ComplaintParser:
             findings=self.replies(mentions),
             mentions=mentions,
             unread=tuple(_unread(text, reading.tokens, hits)),
-            duration_days=self._duration(reading, found),
+            duration_days=self._duration(reading, found, hits),
             temperature_c=reading.temperature_c,
         )
 
@@ -78,7 +81,7 @@ class ComplaintParser:
             if mention.present and finding.parent is not None:
                 replies[finding.parent] = True
             if mention.option is None:
-                denial = [] if finding.kind is Kind.MULTIPLE else finding.default
+                denial: Reply = [] if finding.kind is Kind.MULTIPLE else finding.default
                 replies.setdefault(finding.id, denial if finding.options else mention.present)
             elif finding.kind is Kind.MULTIPLE:
                 replies[finding.id] = choices.setdefault(finding.id, {})
@@ -99,7 +102,7 @@ class ComplaintParser:
         scores = self._index.scores(text)
         for mention in mentions:
             if (target := Target(mention.finding, mention.option)) in self._searchable:
-                scores[target] = max(scores.get(target, 0), 0.95)
+                scores[target] = max(scores.get(target, 0), _PARSED_SCORE)
         ranked = sorted(scores.items(), key=lambda item: -item[1])[: max(limit, 0)]
         return [
             Suggestion(*target, self._lexicon.label(target), round(score, 3))
@@ -124,6 +127,8 @@ class ComplaintParser:
 
     def _counts(self, hit: Found) -> bool:
         finding = self._catalog.finding(hit.key.finding)
+        if self._names_only and not hit.tokens.issuperset(content(hit.clause)):
+            return False  # any other word might be a negation
         if hit.stance in (Stance.PAST, Stance.ENDED):
             return Role.PAST in roles(self._name(hit))  # as for "Past pneumonia"
         if hit.stance is Stance.DENIED and finding.kind in (Kind.SINGLE, Kind.SCALE):
@@ -149,11 +154,12 @@ class ComplaintParser:
     def _mentions(self, hits: Sequence[Found], text: str) -> tuple[Mention, ...]:
         """One mention for each thing said. What is both affirmed and denied is affirmed."""
         affirmed = {hit.key for hit in hits if not hit.negated}
-        for target in list(affirmed):
-            parent = self._catalog.finding(target.finding).parent
-            affirmed |= {Target(target.finding), Target(parent or target.finding)}
+        details = {target.finding for target in affirmed if target.option is not None}
+        implied = details | {self._catalog.finding(id).parent for id in details}
         said: dict[Target, Found] = {}
         for hit in hits:
+            if hit.key.option is None and hit.key.finding in implied:
+                continue
             if hit.negated and hit.key in affirmed:
                 continue
             one_answer = self._catalog.finding(hit.key.finding).kind is not Kind.MULTIPLE
@@ -167,20 +173,31 @@ class ComplaintParser:
             for hit in said.values()
         )
 
-    def _duration(self, reading: Reading[Target], hits: Sequence[Found]) -> float | None:
-        """The first duration, passing over those of the history: "diabetic for ten years"."""
-        history: set[int] = set()
-        current: set[int] = set()
-        for hit in hits:
-            past = self._catalog.finding(hit.key.finding).antecedent or hit.stance is Stance.PAST
-            (history if past or hit.negated else current).update(t.start for t in hit.clause)
-        skipped = history - current
+    def _duration(
+        self, reading: Reading[Target], found: Sequence[Found], hits: Sequence[Found]
+    ) -> float | None:
+        """The first duration of a symptom, which "diabetic for ten years" is not."""
+        symptoms = [
+            hit
+            for hit in hits
+            if not hit.negated and not self._catalog.finding(hit.key.finding).antecedent
+        ]
+        theirs = _starts(hit.clause for hit in symptoms)
+        others = _starts(hit.clause for hit in found)
+        if symptoms:  # then "it started on Monday" is theirs too, but not "I flew home on Monday"
+            others |= _starts(filter(content, reading.clauses))
+        skipped = others - theirs
         return next((days for days, start in reading.durations if start not in skipped), None)
 
 
 @lru_cache(maxsize=8)
 def parser_for(catalog: Catalog, language: str = "en") -> ComplaintParser:
     return ComplaintParser(catalog, language)
+
+
+def _starts(clauses: Iterable[Sequence[Token]]) -> set[int]:
+    distinct = {id(clause): clause for clause in clauses}
+    return {token.start for clause in distinct.values() for token in clause}
 
 
 def _is_figure(hit: Found) -> bool:

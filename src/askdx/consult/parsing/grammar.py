@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
+from threading import Lock
+
+from Stemmer import Stemmer
 
 from askdx import builtin
 from askdx.consult.parsing.tokens import GLUE, NEGATORS, Role, Token
@@ -69,6 +72,7 @@ class Grammar:
         }
         self._uninflected = {word for word, role in listed.items() if role in GLUE | NEGATORS}
         self._uninflected.update(self._learn(self.rules["uninflected"]))
+        self._stemmer, self._stemming = Stemmer(self.rules["stemmer"]), Lock()
         self.stem = lru_cache(maxsize=1 << 14)(self._stem)
         self._roles = {self.stem(word): role for word, role in listed.items()}
         self._respell = Rewrites(
@@ -89,11 +93,8 @@ class Grammar:
             for word in _WORD.finditer(text)
         ]
 
-    def tokens(self, text: str, correct: Callable[[str], list[str]] | None = None) -> list[Token]:
-        words = self.words(text)
-        if correct:
-            words = [word._replace(term=term) for word in words for term in correct(word.term)]
-        return self.analyse(words)
+    def tokens(self, text: str) -> list[Token]:
+        return self.analyse(self.words(text))
 
     def analyse(self, words: list[Token]) -> list[Token]:
         stems = [self._token(word.term, word.start, word.end) for word in self._respell(words)]
@@ -109,14 +110,16 @@ class Grammar:
     def _stem(self, word: str) -> str:
         if word in self._uninflected or not word.isalpha():
             return word
-        stem = word
-        for endings in self.rules["endings"]:
-            for ending in endings:
-                if stem.endswith(ending) and len(stem) - len(ending) >= _SHORTEST_STEM:
-                    stem = stem.removesuffix(ending)
-                    break
-        if len(stem) > _SHORTEST_STEM and stem[-1] == stem[-2]:
-            stem = stem[:-1]
+        # The stemmer would take "alcoholic" for "alcohol", and "sinusitis" for "sinus".
+        for whole in (word, word.removesuffix("s")):
+            if whole.endswith(tuple(self.rules["kept_endings"])):
+                return whole
+        with self._stemming:  # a stemmer keeps state, and a server has threads
+            stem: str = self._stemmer.stemWord(word)
+        # It also expects accents. Without them it leaves "enflee" one letter past "enfle".
+        for ending in self.rules["silent_endings"]:
+            if len(stem) - len(ending) >= _SHORTEST_STEM:
+                stem = stem.removesuffix(ending)
         return word if stem in self._uninflected else stem  # "noted" is no form of "not"
 
     def _token(self, word: str, start: int = 0, end: int = 0) -> Token:
@@ -139,7 +142,7 @@ class Grammar:
         """Each old form of {"new": "old|other old"}, with and without its apostrophes."""
         for new, olds in table.items():
             replacement = self._learn(new)
-            for old in dict.fromkeys(f"{olds}|{olds.replace(chr(39), '')}".split("|")):
+            for old in dict.fromkeys(olds.split("|") + olds.replace("'", "").split("|")):
                 words = list(self._terms(self.words(old)))
                 self.vocabulary.update(words)
                 yield words, replacement

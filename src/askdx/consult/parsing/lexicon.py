@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from askdx.consult.parsing.grammar import grammar_of
+from askdx.consult.parsing.grammar import Grammar
 from askdx.consult.parsing.tokens import JOINERS, Role
 from askdx.domain.catalog import Catalog, Finding, Kind
-from askdx.domain.wording import Term
+from askdx.domain.wording import Term, Wording
 
 _ASIDE = re.compile(r"\s*\([^)]*\)")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
@@ -27,15 +27,20 @@ class Lexicon:
     "spreading" is for where a pain spreads); otherwise it is the parent.
     """
 
-    def __init__(self, catalog: Catalog, language: str) -> None:
-        self._grammar = grammar_of(language)
-        self._words = catalog.words(language)
+    def __init__(self, catalog: Catalog, words: Wording, grammar: Grammar) -> None:
+        self._grammar = grammar
+        self._words = words
         self._sides = set(self._grammar.rules["sides"])
         self._alternatives = re.compile(
             rf"[\w'’-]+(?:, [\w'’-]+)*,? {self._grammar.rules['or']} [\w'’-]+"
         )
         self.phrases: dict[Target, list[str]] = {}
         self.anchors: dict[str, str] = {}  # by the choice's id
+        self._named = {
+            phrase.lower()
+            for term in self._words.options.values()
+            for phrase in (term.name, *term.synonyms)
+        }
         options: dict[Term, list[str]] = {}  # several findings may share their body sites
         for finding in catalog.findings:
             term = self._words.finding(finding.id)
@@ -72,7 +77,8 @@ class Lexicon:
             " ".join(word for word in phrase.split() if word.lower() not in self._sides)
             for phrase in phrases
         ]
-        whole = [phrase for phrase in sideless if phrase not in phrases and self._is_part(phrase)]
+        unnamed = [p for p in sideless if p not in phrases and p.lower() not in self._named]
+        whole = [phrase for phrase in unnamed if self._is_part(phrase)]
         return [phrase.replace(",", "") for phrase in phrases + whole]
 
     def _is_part(self, phrase: str) -> bool:
@@ -83,6 +89,8 @@ class Lexicon:
     def _spell_out(self, name: str) -> Iterator[str]:
         """A name's readings: "Hand or finger pain" is "Hand pain" and "finger pain"."""
         readings = [_CAMEL_HUMP.sub(" ", _ASIDE.sub("", name))]
+        if len(pair := name.split()) == 3 and pair[1] == self._grammar.rules["and"]:
+            readings += pair[::2]  # "Fears and phobias"
         for reading in readings:  # grows while it is walked
             choice = self._alternatives.search(reading)
             if choice is None or len(readings) > _MOST_CHOICES:

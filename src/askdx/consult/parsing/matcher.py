@@ -51,6 +51,7 @@ class Hit(Generic[Key]):
 class Reading(Generic[Key]):
     hits: list[Hit[Key]]  # all of them, also those that overlap, in the order of the text
     tokens: list[Token]
+    clauses: list[list[Token]]
     temperatures: list[Measure]  # in °C
     durations: list[Measure]  # in days
 
@@ -93,13 +94,14 @@ class PhraseMatcher(Generic[Key]):
             raise InputError(
                 f"The complaint has {len(text):,} characters; the limit is {MAX_LENGTH:,}."
             )
-        tokens = self.grammar.tokens(text, self._speller.correct)
+        tokens = self.grammar.analyse(self._speller.correct(self.grammar.words(text)))
         tokens, temperatures = self._measures.temperatures(tokens)
         tokens, durations = self._measures.durations(tokens)
-        hits = [hit for clause in clauses(tokens) for hit in self._find(clause, joined=False)]
+        parts = clauses(tokens)
+        hits = [hit for clause in parts for hit in self._find(clause, joined=False)]
         hits += [hit for whole in sentences(tokens) for hit in self._find(whole, joined=True)]
         hits.sort(key=lambda hit: hit.start)
-        return Reading(hits, tokens, temperatures, durations)
+        return Reading(hits, tokens, parts, temperatures, durations)
 
     def _find(self, clause: Sequence[Token], joined: bool) -> Iterator[Hit[Key]]:
         present = {token.term for token in clause}

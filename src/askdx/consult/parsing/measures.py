@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from askdx.consult.parsing.grammar import Grammar
-from askdx.consult.parsing.tokens import GLUE, JOINERS, Role, Token
+from askdx.consult.parsing.tokens import JOINERS, Role, Token, roles
 
 FEVER_FROM_C = 38.0
 NORMAL_BELOW_C = 37.5
@@ -38,6 +38,7 @@ class Measures:
         self._gauges = terms("temperatures", "gauges")
         self._not_body_heat = terms("temperatures", "not_near")
         self._counted = terms("temperatures", "not_before") | self._units.keys()
+        self._past = grammar.terms(grammar.rules["roles"]["past"])[0]
         self._fever = grammar.tokens(grammar.rules["temperatures"]["fever"])
         self._no_fever = grammar.tokens(grammar.rules["not"]) + self._fever
 
@@ -56,15 +57,11 @@ class Measures:
             # "Temperature" alone means a fever; beside a figure it only says what was measured.
             for near in range(max(at - _CUE_REACH, 0), min(end + 3, len(tokens))):
                 if tokens[near].term in self._gauges:
-                    replaced[near] = [tokens[near]._replace(term="", role=Role.LINK)]
-            span = {"start": token.start, "end": tokens[end - 1].end}
-            stop = Token("", Role.STOP, token.start, token.start)
-            if celsius >= FEVER_FROM_C:
-                replaced[at] = [word._replace(**span) for word in self._fever]  # type: ignore[arg-type]
-            elif celsius < NORMAL_BELOW_C:
-                replaced[at] = [stop, *(word._replace(**span) for word in self._no_fever), stop]  # type: ignore[arg-type]
-            else:
-                replaced[at] = [Token("", Role.LINK, token.start, span["end"])]
+                    replaced[near] = []
+            replaced[at] = [
+                word._replace(start=token.start, end=tokens[end - 1].end)
+                for word in self._in_words(celsius)
+            ]
         return [new for at, old in enumerate(tokens) for new in replaced.get(at, [old])], readings
 
     def durations(self, tokens: list[Token]) -> tuple[list[Token], list[Measure]]:
@@ -73,23 +70,31 @@ class Measures:
         for at, token in enumerate(tokens):
             if token.term in self._moments:
                 durations.append(Measure(self._moments[token.term], token.start))
-                tokens[at] = token._replace(role=Role.TIME)
+                if token.role is Role.WORD:
+                    tokens[at] = token._replace(role=Role.TIME)
             elif token.term in self._units:
                 first, count = self._count(tokens, at)
                 before, after = tokens[max(first - 3, 0) : first], tokens[at + 1 : at + 3]
+                counted = first < at - 1 or tokens[first].role is not Role.LINK  # not "20 a day"
                 days = (count or 2) * self._units[token.term]  # "for days" is at least two
                 tokens[first : at + 1] = [
                     t._replace(role=Role.TIME) for t in tokens[first : at + 1]
                 ]
-                if not self._is_duration(before, after, counted=count is not None):
+                if not self._is_duration(before, after, counted and count is not None):
                     continue
                 around = (*before, *after[:1])
                 if days >= _YEAR and any(near.term in self._ago for near in around):
-                    tokens[at] = token._replace(role=Role.PAST)
+                    tokens[at] = token._replace(term=self._past, role=Role.PAST)
                 elif days >= _YEAR and not any(near.role is Role.SINCE for near in before):
                     continue  # an age
-                durations.append(Measure(days, token.start))
+                durations.append(Measure(round(days, 4), token.start))
         return tokens, durations
+
+    def _in_words(self, celsius: float) -> list[Token]:
+        if celsius >= FEVER_FROM_C:
+            return self._fever
+        stop = Token(".", Role.STOP, 0, 0)  # so that this "no" denies nothing else
+        return [stop, *self._no_fever, stop] if celsius < NORMAL_BELOW_C else []
 
     def _celsius(self, tokens: Sequence[Token], at: int) -> float | None:
         value = _number(tokens[at])
@@ -106,7 +111,7 @@ class Measures:
             return None
         subject = next((t for t in before if t.role in (Role.ME, Role.THEY, Role.PERSON)), None)
         cued = any(token.term in self._cues for token in (*before, *after[:2]))
-        if following in self._degrees or (value % 1 and not _until(after[:1], GLUE)):
+        if following in self._degrees or (value % 1 and Role.WORD not in roles(after[:1])):
             return celsius
         # In "fever and I am 40", the figure belongs to the person.
         if subject and not any(t.term in self._cues for t in _until(before, {subject.role})):

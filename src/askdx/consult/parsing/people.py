@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from askdx.consult.parsing.selection import Found
-from askdx.consult.parsing.tokens import Role, Token, roles
+from askdx.consult.parsing.tokens import Role, Token
 from askdx.domain.catalog import Catalog
 
 _WRITER = "writer"
@@ -28,10 +28,11 @@ def about_the_patient(hits: list[Found], tokens: Sequence[Token], catalog: Catal
         )
     )
     patient = max(symptoms, key=lambda who: (symptoms[who], who == _WRITER), default=_WRITER)
+    named = {token.start for token in tokens if token.role is Role.PERSON}  # as in family history
     return [
         hit
         for owner, hit in zip(owners, hits, strict=True)
-        if owner in (patient, _WRITER) or Role.PERSON in roles(hit.tokens)
+        if owner in (patient, _WRITER) or any(token.start in named for token in hit.tokens)
     ]
 
 
@@ -40,7 +41,7 @@ def _subjects(tokens: Sequence[Token]) -> tuple[list[int], list[str]]:
     starts, people, other = [0], [_WRITER], _WRITER
     for at, token in enumerate(tokens):
         if token.role is Role.PERSON:
-            if any(t.role is Role.LINK and t.term for t in tokens[max(at - 2, 0) : at - 1]):
+            if any(t.role is Role.LINK for t in tokens[max(at - 2, 0) : at - 1]):
                 continue  # "caught it from my son" changes nothing
             other = token.term
         elif token.role not in (Role.ME, Role.MY, Role.THEY):

@@ -10,6 +10,7 @@ from askdx.consult.parsing.tokens import (
     GLUE,
     JOINERS,
     NEGATORS,
+    PLACES,
     Role,
     Token,
     roles,
@@ -17,7 +18,8 @@ from askdx.consult.parsing.tokens import (
 
 REACH = 12  # the furthest that two words of a phrase may stand apart
 _MOST_STRAYS = 2
-_UNCOUNTED = EMPTY | NEGATORS | {Role.DEGREE}
+_NEVER_NEEDED = JOINERS | {Role.OPENER, Role.THEY}
+_UNCOUNTED = EMPTY | NEGATORS | {Role.DEGREE, Role.WHEN}
 
 
 class Phrase(NamedTuple):
@@ -34,10 +36,11 @@ class Phrase(NamedTuple):
         if all(token.role in NEGATORS for token in words):
             return None
         key = max(words, key=lambda token: (token.role is Role.WORD, len(token.term))).term
-        # With one word left, the small ones carry the meaning: "had a cold", "on edge".
-        ordered = words[0].start == words[-1].start or bool(UNSPACED.match(key))
-        if ordered:
-            words = [token for token in tokens if token.role not in GLUE - {Role.LINK}]
+        ordered = bool(UNSPACED.match(key))
+        if ordered or words[0].start == words[-1].start:
+            # With one word left, the small ones carry the meaning: "had a cold", "on edge".
+            needed = [token for token in tokens if token.role not in _NEVER_NEEDED]
+            ordered, words = ordered or needed != words, needed
         kinds = roles(tokens)
         tight = ordered or bool(kinds & {Role.NOT, Role.HARD})
         terms = tuple(dict.fromkeys(token.term for token in words))
@@ -53,9 +56,13 @@ class Phrase(NamedTuple):
                 return None
             found.append(at)
         used = sorted(found)
-        if (between := strays(clause, used)) is None:
+        if (between := strays(clause, used)) is None or _takes_anothers_side(clause, used):
             return None
         if found != used and (self.ordered or _moved_negation(clause, found, used)):
+            return None
+        if any(clause[at].role is Role.WHEN for at in used):  # pain in my left side when I cough
+            between = [token for token in between if token.role not in PLACES | DESCRIPTIONS]
+        elif self.ordered and Role.WHEN in roles(clause[used[0] : used[-1]]):
             return None
         most = _MOST_STRAYS if found == used or _has_body(clause, used) else 1
         return used if len(between) <= (0 if self.tight else most) else None
@@ -66,12 +73,14 @@ def strays(clause: Sequence[Token], used: Sequence[int]) -> list[Token] | None:
     starts = {clause[at].start for at in used}
     between = [token for token in clause[used[0] : used[-1]] if token.start not in starts]
     kinds = roles(between)
-    if kinds & {Role.WHEN, Role.DOUBT, Role.PERSON}:
+    if kinds & {Role.DOUBT, Role.PERSON}:
         return None
-    weighty = [token for token in between if token.role not in _UNCOUNTED]
-    if weighty and kinds & NEGATORS:
+    about_body = _has_body(clause, used)
+    uncounted = _UNCOUNTED | {Role.SIDE} if about_body else _UNCOUNTED
+    weighty = [token for token in between if token.role not in uncounted]
+    if weighty and kinds & {Role.WHEN, *NEGATORS}:
         return None
-    if weighty and _has_body(clause, used):
+    if weighty and about_body:
         # In "chest pain with sweaty hands" the pain has its place already.
         taken = used[0] > 0 and clause[used[0] - 1].role is Role.BODY
         if Role.BODY in kinds or (taken and clause[used[0]].role in DESCRIPTIONS):
@@ -91,8 +100,17 @@ def _nearest(
 
 
 def _moved_negation(clause: Sequence[Token], found: Sequence[int], used: Sequence[int]) -> bool:
-    """ "Hungry, no fever" is not "not hungry"."""
+    """The words "hungry no fever" do not say "not hungry"."""
     return any(clause[at].role in NEGATORS and at != to for at, to in zip(found, used, strict=True))
+
+
+def _takes_anothers_side(clause: Sequence[Token], used: Sequence[int]) -> bool:
+    """A pain in the side of the chest is no "side pain", nor is "chest and left arm" left chest."""
+    kinds = {clause[at].role for at in used} - DESCRIPTIONS
+    if kinds == {Role.SIDE}:
+        return Role.BODY in roles(clause[max(used[0] - 1, 0) : used[-1] + 4])
+    ending = [token.role for token in clause[used[-1] : used[-1] + 2]]
+    return Role.BODY in kinds and ending == [Role.SIDE, Role.BODY] and used[-1] - used[-2] > 1
 
 
 def _has_body(clause: Sequence[Token], used: Sequence[int]) -> bool:

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping
 
 from askdx.consult.parsing.grammar import Grammar
 from askdx.consult.parsing.lexicon import Target
-from askdx.consult.parsing.tokens import GLUE
+from askdx.consult.parsing.tokens import GLUE, roles
 
 _MOST_WORDS = 8
 _LEAST_LIKENESS = 75
-_PREFIX_SCORE = 0.9
+_PREFIX_SCORE = 0.97
 _TYPO_SCORE = 0.85
 _LEAST_SCORE = 0.45
-_SYNONYM_COST = 0.02
+_SYNONYM_COST = 0.1  # for a part of a synonym: "head" should not lead to "head spinning" first
 _EXTRA_WORD_COST = 0.03
 
 
@@ -26,7 +26,7 @@ class SearchIndex:
                 words = self._words(text)
                 for spelling in {spelling for word in words for spelling in word}:
                     self._holders[spelling].append(len(self._entries))
-                self._entries.append((target, len(words), rank > 0))
+                self._entries.append((target, len(words), rank > 0 and not target.option))
 
     def scores(self, text: str) -> dict[Target, float]:
         """From 0 to 1: the share of the query's words that a target's best phrase holds."""
@@ -38,25 +38,20 @@ class SearchIndex:
         best: dict[Target, float] = {}
         for entry, total in sorted(totals.items()):
             target, length, synonym = self._entries[entry]
-            score = total - _EXTRA_WORD_COST * max(length - len(words), 0) - _SYNONYM_COST * synonym
+            extra = max(length - len(words), 0)
+            score = total - _EXTRA_WORD_COST * extra - _SYNONYM_COST * (synonym and extra > 0)
             if score > best.get(target, _LEAST_SCORE):
                 best[target] = score
         return best
 
-    def _words(self, text: str) -> list[tuple[str, ...]]:
-        """Each word as it is written, then the terms that it stands for."""
-        terms: dict[int, list[str]] = defaultdict(list)
-        glue = set()
-        for token in self._grammar.tokens(text):
-            if token.role in GLUE:
-                glue.add(token.start)
-            else:
-                terms[token.start].append(token.term)
+    def _words(self, text: str) -> list[tuple[str, str]]:
+        """Each word as it is written, and the term that it stands for."""
+        terms = {token.start: token.term for token in reversed(self._grammar.tokens(text))}
         words = self._grammar.words(text)
-        weighty = [word for word in words if word.start in terms or word.start not in glue]
-        return [(word.term, *terms[word.start]) for word in weighty or words]
+        weighty = [word for word in words if not roles(self._grammar.analyse([word])) <= GLUE]
+        return [(word.term, terms.get(word.start, word.term)) for word in weighty or words]
 
-    def _holding(self, written: str, *terms: str) -> dict[int, float]:
+    def _holding(self, written: str, term: str) -> dict[int, float]:
         from rapidfuzz import fuzz, process
 
         near = process.extract(
@@ -64,7 +59,7 @@ class SearchIndex:
         )
         likeness = {word: _TYPO_SCORE * ratio / 100 for word, ratio, _ in near}
         likeness |= {word: _PREFIX_SCORE for word in self._holders if word.startswith(written)}
-        likeness |= dict.fromkeys(terms[:1], _PREFIX_SCORE) | {written: 1.0}
+        likeness |= {term: _PREFIX_SCORE, written: 1.0}
         return {
             entry: score
             for word, score in sorted(likeness.items(), key=lambda item: item[1])

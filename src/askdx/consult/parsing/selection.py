@@ -9,6 +9,7 @@ from askdx.consult.parsing.phrases import REACH, strays
 from askdx.consult.parsing.stance import Stance
 from askdx.consult.parsing.tokens import (
     DESCRIPTIONS,
+    GLUE,
     NEGATORS,
     PLACES,
     SUBJECTS,
@@ -28,10 +29,10 @@ def select(hits: Sequence[Found], catalog: Catalog, lexicon: Lexicon) -> list[Fo
     named = [hit for hit in hits if hit.key.option is None]
     options = _most_specific([hit for hit in hits if hit.key.option is not None])
     anchors = _live_anchors(named, catalog, set(lexicon.anchors.values()))
-    details = list(_attach(options, anchors, lexicon))
+    details = _attach(options, anchors, catalog, lexicon)
     # A choice's own name only anchors its options, unless it is denied: "no recent travel".
     plain = [hit for hit in named if not catalog.finding(hit.key.finding).options or hit.negated]
-    kept = _without_rivals(plain + details)
+    kept = _without_rivals(plain + details, lexicon)
     taken = {token for hit in kept for token in hit.tokens}
     loose = [hit for hit in options if taken.isdisjoint(hit.tokens)]
     kept += _afterthoughts(loose, anchors, lexicon, taken)
@@ -39,15 +40,19 @@ def select(hits: Sequence[Found], catalog: Catalog, lexicon: Lexicon) -> list[Fo
 
 
 def _most_specific(options: list[Found]) -> list[Found]:
-    """ "Left knee" is not also "knee"."""
-    readings = _by_token({hit.tokens for hit in options})
-    return [
-        hit for hit in options if not any(hit.tokens < other for other in readings[min(hit.tokens)])
-    ]
+    """In "earache in my left ear", neither "ear" means both ears."""
+    named: dict[int, set[frozenset[str]]] = defaultdict(set)
+    for hit in options:
+        named[id(hit.clause)].add(_terms(hit))
+    return [hit for hit in options if not any(map(_terms(hit).__lt__, named[id(hit.clause)]))]
+
+
+def _terms(hit: Found) -> frozenset[str]:
+    return frozenset(token.term for token in hit.tokens)
 
 
 def _live_anchors(named: list[Found], catalog: Catalog, anchors: set[str]) -> list[Found]:
-    """ "Spreading" is about pain only if pain, not a rash, was the last thing named."""
+    """The word "spreading" is about pain only if pain, not a rash, was the last thing named."""
     parents = {catalog.finding(anchor).parent for anchor in anchors} | anchors
     live, topic = [], None
     for hit in named:
@@ -59,33 +64,48 @@ def _live_anchors(named: list[Found], catalog: Catalog, anchors: set[str]) -> li
     return live
 
 
-def _attach(options: list[Found], anchors: list[Found], lexicon: Lexicon) -> Iterator[Found]:
+def _attach(
+    options: list[Found], anchors: list[Found], catalog: Catalog, lexicon: Lexicon
+) -> list[Found]:
+    """Each option together with its closest anchor."""
     nearby: dict[tuple[int, str], list[Found]] = defaultdict(list)
     for anchor in anchors:
         nearby[id(anchor.clause), anchor.key.finding].append(anchor)
     describing = {token for option in options for token in option.tokens}
+    attached: list[tuple[Found, Found, bool]] = []
     for option in options:
-        fitting = []
-        for anchor in nearby[id(option.clause), lexicon.anchors[option.key.finding]]:
-            if abs(anchor.used[0] - option.used[0]) > REACH:
-                continue
-            used = sorted({*anchor.used, *option.used})
-            between = strays(option.clause, used)
-            if between is None or len(between) > _MOST_STRAYS:
-                continue
-            # A site may stand some way off, but "bad" in "bad cough and pain" is the cough's.
-            if _is_site(option) or all(
-                token in describing or token.role in PLACES | DESCRIPTIONS for token in between
-            ):
-                fitting.append(Hit(option.key, option.clause, used))
+        anchor_id = lexicon.anchors[option.key.finding]
+        cued = catalog.finding(anchor_id).parent is not None
+        fitting = [
+            joined
+            for anchor in nearby[id(option.clause), anchor_id]
+            if not (cued and anchor.used[-1] > option.used[0])
+            and (joined := _join(option, anchor, describing))
+        ]
         if fitting:
-            yield min(fitting, key=_looseness)
+            attached.append((option, min(fitting, key=_looseness), cued))
+    # In "pain spreading to my jaw", the jaw is where it spreads and not where it is.
+    claimed = {option.tokens for option, _, cued in attached if cued}
+    return [joined for option, joined, cued in attached if cued or option.tokens not in claimed]
 
 
-def _without_rivals(hits: list[Found]) -> list[Found]:
+def _join(option: Found, anchor: Found, describing: set[Token]) -> Found | None:
+    if abs(anchor.used[0] - option.used[0]) > REACH:
+        return None
+    used = sorted({*anchor.used, *option.used})
+    between = strays(option.clause, used)
+    if between is None or len(between) > _MOST_STRAYS:
+        return None
+    # A site may stand some way off, but "bad" in "bad cough with pain" is the cough's.
+    if _is_site(option) or all(t in describing or t.role in PLACES | DESCRIPTIONS for t in between):
+        return Hit(option.key, option.clause, used)
+    return None
+
+
+def _without_rivals(hits: list[Found], lexicon: Lexicon) -> list[Found]:
     """Drop each reading whose words are all better explained by others.
 
-    "Runny nose sore throat" holds "nose sore", and "hay fever" holds "fever".
+    "Runny nose sore throat" holds "nose sore", and "coughing blood" holds "cough".
     """
     readings: dict[frozenset[Token], list[Found]] = defaultdict(list)
     for hit in hits:
@@ -93,13 +113,16 @@ def _without_rivals(hits: list[Found]) -> list[Found]:
     users = _by_token(set(readings))
     kept = []
     for words, alike in sorted(readings.items(), key=lambda item: _weakness(item[1]), reverse=True):
+        own = {lexicon.anchors.get(hit.key.finding) for hit in alike}
         rivals = {
             other
             for token in words
             for other in users[token]
             if other != words and _competes(readings[other][0], alike[0])
+            if not any(rival.key.finding in own for rival in readings[other])
         }
-        if not (words <= frozenset().union(*rivals) and any(rival - words for rival in rivals)):
+        covered = frozenset().union(*rivals)
+        if not (words <= covered and any(_adds_to(words, rival) for rival in rivals)):
             kept += alike
             continue
         if any(words < rival for rival in rivals):  # "chest pain at rest" is still chest pain
@@ -110,9 +133,15 @@ def _without_rivals(hits: list[Found]) -> list[Found]:
 
 
 def _competes(rival: Found, hit: Found) -> bool:
-    """ "Cough, not with blood" denies the blood and leaves the cough."""
+    if rival.tokens < hit.tokens and roles(rival.tokens) <= DESCRIPTIONS:
+        return False  # in "sore red eye", a bare "sore" is no better than "sore eye"
+    # "Cough without blood" denies the blood and leaves the cough.
     inside = NEGATORS & roles(rival.clause[rival.used[0] : rival.used[-1]])
     return not (inside and rival.negated and not hit.negated)
+
+
+def _adds_to(words: frozenset[Token], rival: frozenset[Token]) -> bool:
+    return words < rival or not roles(rival - words) <= GLUE
 
 
 def _is_plain_detail(hit: Found) -> bool:
@@ -134,13 +163,13 @@ def _afterthoughts(
         if _is_site(option) and option.clause[0].role is Role.MY:
             continue  # "..., my chest" begins a new thought; "..., in my chest" does not
         earlier = [anchor for anchor in affirmed if anchor.start < option.start]
-        nearest = earlier[-1:] or [] if _is_site(option) else earlier[-1:] or affirmed[:1]
+        nearest = earlier[-1:] or ([] if _is_site(option) else affirmed[:1])
         if nearest and nearest[0].key.finding == lexicon.anchors[option.key.finding]:
             yield option
 
 
 def _without_overreach(kept: list[Found], named: list[Found]) -> Iterator[Found]:
-    """ "Barking cough" also reports a cough, but "no barking cough" does not deny one."""
+    """A barking cough is also a cough, but "no barking cough" does not deny one."""
     sharing: dict[frozenset[Token], set[Target]] = defaultdict(set)
     for hit in kept:
         sharing[hit.tokens].add(hit.key)

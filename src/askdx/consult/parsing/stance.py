@@ -41,12 +41,12 @@ def stance(clause: Sequence[Token], used: Sequence[int]) -> Stance:
     if _is_doubted(before):
         return Stance.DOUBTED
     for at in range(last - 1, max(first - _REACH, 0) - 1, -1):
-        if clause[at].role in NEGATORS and at not in used and not _is_cancelled(clause, at):
-            if denial := _denial(clause, at, used):
-                return _weakened(denial, [clause[index] for index in used], after)
+        negates = clause[at].role in NEGATORS and at not in used and not _is_cancelled(clause, at)
+        if negates and (denial := _denial(clause, at, used)):
+            return _weakened(denial, [clause[index] for index in used], after)
     if after and after[0].role is Role.NOT and not _is_cancelled(clause, last + 1):
         opened = Role.OPENER in roles(before[-3:])  # je ne tousse pas
-        if opened or roles(after[1:]) <= GLUE:  # fever: no
+        if opened or roles(after[1:]) <= GLUE | {Role.LIGHT}:  # fever: no
             return Stance.PARTLY_DENIED if content(after[1:]) else Stance.DENIED
     if [token.role for token in content(after)] == [Role.ENDED]:
         return Stance.ENDED
@@ -88,6 +88,8 @@ def _weakened(denial: Stance, words: Sequence[Token], after: Sequence[Token]) ->
     following = [token.role for token in content(after)]
     if Role.DOUBT in following:  # "never had chest pain before" may mean "until now"
         return Stance.DOUBTED
+    if Role.TIME in roles(after) and Role.SINCE not in roles(after):  # no fever yesterday
+        return Stance.PARTLY_DENIED
     if not following or following[0] in NEGATORS:
         return denial
     placeless = roles(content(words)) <= DESCRIPTIONS  # no pain in the spleen

@@ -23,6 +23,7 @@ class Role(StrEnum):
     PERSON = auto()  # son, wife
     NOT = auto()
     WITHOUT = auto()
+    DENIES = auto()  # a negation that covers the whole list after it
     OPENER = auto()  # the first half of a negation in two parts, as French "ne"
     CLOSER = auto()  # a word that negates only after an opener, as French "plus"
     HARD = auto()  # cannot, difficulty: sounds negative but states a symptom
@@ -32,8 +33,9 @@ class Role(StrEnum):
     ENDED = auto()  # is gone
     AGAIN = auto()  # came back
     SINCE = auto()  # since, started
-    TIME = auto()  # now, three days
+    TIME = auto()  # at night, three days
     WHEN = auto()  # when, after: what follows is a circumstance
+    ONLY = auto()  # just: ends a negation, as in "no pain just swelling"
     AND = auto()
     OR = auto()
     COMMA = auto()
@@ -41,12 +43,16 @@ class Role(StrEnum):
 
 
 JOINERS = frozenset({Role.AND, Role.OR, Role.COMMA, Role.STOP})
-NEGATORS = frozenset({Role.NOT, Role.WITHOUT})
+NEGATORS = frozenset({Role.NOT, Role.WITHOUT, Role.DENIES})
 PLACES = frozenset({Role.BODY, Role.SIDE})
 DESCRIPTIONS = frozenset({Role.STATE, Role.QUALITY})
 SUBJECTS = frozenset({Role.ME, Role.THEY})
 # A phrase matches with or without these.
-GLUE = frozenset({Role.LINK, Role.IT, Role.MY, Role.OPENER, Role.CLOSER}) | SUBJECTS | JOINERS
+GLUE = (
+    frozenset({Role.LINK, Role.IT, Role.MY, Role.ONLY, Role.OPENER, Role.CLOSER})
+    | SUBJECTS
+    | JOINERS
+)
 # These name no complaint of their own.
 EMPTY = GLUE | {Role.LIGHT, Role.SINCE, Role.TIME, Role.LIKE_THIS}
 
