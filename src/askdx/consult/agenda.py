@@ -1,0 +1,97 @@
+"""What to ask next: the red flags that fit, the agent's questions, then what safety still needs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from askdx.consult.entries import DURATION, INTENSITY, flags_id
+from askdx.consult.questions import Question
+from askdx.consult.red_flags import EMERGENCY, ROUTINE, SAME_DAY, SELF_CARE, Flag
+from askdx.consult.screening import first_group, question_count
+from askdx.consult.situation import Situation
+from askdx.domain.arrays import STOP, YES
+from askdx.domain.catalog import Kind
+from askdx.domain.transcript import Goal, Source
+
+_MOST_RULE_OUTS = 2
+_SCREENING_QUESTIONS = 4  # about how many there are, for the estimate of progress
+
+
+def next_question(situation: Situation, goal: Goal) -> Question | None:
+    asked = sum(e.source in (Source.ASKED, Source.SCREENING) for e in situation.transcript.entries)
+    if not situation.screen:
+        question = _from_agent(situation, goal)
+    else:
+        room = None if goal.max_questions is None else goal.max_questions - asked
+        question = _screened(situation, goal, room)
+    if question is None:
+        return None
+    limit = situation.practice.agent.limit(goal)
+    expected = min(limit, limit / 2 if goal.budget is None else goal.budget)
+    expected += _SCREENING_QUESTIONS * situation.screen
+    return replace(question, number=asked + 1, progress=asked / max(expected, asked + 2))
+
+
+def _screened(situation: Situation, goal: Goal, room: int | None) -> Question | None:
+    screening = situation.screening
+    if screening.ends_interview or (room is not None and room <= 0):
+        return None
+    if due := screening.pressing():
+        return _about_flags(situation, due)
+    # Under a hard limit the last questions are kept for safety.
+    if room is not None and room <= question_count(screening.closing([EMERGENCY, SAME_DAY])):
+        return _closing(situation)
+    return _from_agent(situation, goal) or _closing(situation) or _to_rule_out(situation)
+
+
+def _from_agent(situation: Situation, goal: Goal) -> Question | None:
+    practice = situation.practice
+    finding = int(practice.agent.decide(situation.state, goal)[0])
+    if finding == STOP:
+        return None
+    question = _about_finding(situation, finding)
+    if question.kind is Kind.BINARY:
+        condition = practice.evidence.points_to(finding, situation.belief)
+        return replace(question, why=practice.phrasebook.why("condition", condition))
+    told = situation.state.answers[0, situation.state.catalog.slots.span(finding)]
+    selected = tuple(question.options[at].id for at in np.flatnonzero(told == YES))
+    return replace(question, why=practice.phrasebook.why("detail"), selected=selected)
+
+
+def _closing(situation: Situation) -> Question | None:
+    """Beyond the emergencies, only what could still raise the urgency is asked."""
+    screening, triage = situation.screening, situation.triage
+    if due := screening.closing([EMERGENCY]):
+        return _about_flags(situation, due)
+    level = replace(triage, screened=False).level
+    if level in (EMERGENCY, SAME_DAY):
+        return None
+    higher = [SAME_DAY, ROUTINE] if level == SELF_CARE else [SAME_DAY]
+    if due := screening.closing(higher):
+        return _about_flags(situation, due)
+    wanted = [INTENSITY, DURATION] if level == SELF_CARE else [INTENSITY]
+    id = next((id for id in wanted if id not in screening.told.choices), None)
+    return None if id is None else situation.practice.phrasebook.question(id)
+
+
+def _to_rule_out(situation: Situation) -> Question | None:
+    practice, findings = situation.practice, situation.state.catalog.finding_indices
+    entries = situation.transcript.entries
+    done = sum(entry.source == Source.SCREENING and entry.id in findings for entry in entries)
+    if done >= _MOST_RULE_OUTS or situation.out_of_scope or situation.triage.level == EMERGENCY:
+        return None
+    for condition in practice.dangers.plausible(situation.belief):
+        finding = practice.evidence.rule_out(situation.state, situation.belief, condition)
+        if finding is not None:
+            why = practice.phrasebook.why("rule_out", condition)
+            return replace(_about_finding(situation, finding), why=why, source=Source.SCREENING)
+    return None
+
+
+def _about_flags(situation: Situation, due: Sequence[Flag]) -> Question:
+    return situation.practice.phrasebook.question(flags_id(flag.id for flag in first_group(due)))
+
+
+def _about_finding(situation: Situation, finding: int) -> Question:
+    return situation.practice.phrasebook.question(situation.state.catalog.findings[finding].id)

@@ -1,0 +1,169 @@
+"""One person's interview. All that it knows is in its transcript."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any, Self
+
+from askdx.agents.contract import Agent
+from askdx.agents.replay import advance, replay
+from askdx.consult import agenda
+from askdx.consult.assessment import Assessment, RankedCondition
+from askdx.consult.conclusion import conclude, explained
+from askdx.consult.entries import PREFIX, Told, opening_entries
+from askdx.consult.questions import Question, Statement
+from askdx.consult.situation import Situation, practice_of
+from askdx.domain.transcript import Entry, Goal, Reply, Source, Transcript, Verdict
+from askdx.errors import InputError, unknown
+
+
+class Interview:
+    def __init__(
+        self,
+        agent: Agent[Any],
+        *,
+        age: float | None = None,
+        sex: str | None = None,
+        findings: Mapping[str, Reply] | None = None,
+        complaint: str | None = None,
+        mode: str | None = None,
+        budget: float | None = None,
+        max_questions: int | None = None,
+        screen: bool = True,
+        language: str = "en",
+    ) -> None:
+        """Where `findings` and the complaint speak of the same thing, `findings` is believed."""
+        blank = Transcript(age, sex)
+        if not isinstance(findings, Mapping | None):
+            raise InputError("findings must map each finding's id to its answer.")
+        said: dict[str, Reply] = {}
+        if complaint is not None:
+            read = opening_entries(agent.catalog, complaint, age=age, language=language)
+            said = {entry.id: entry.reply for entry in read}
+        said |= deepcopy(dict(findings or {}))
+        entries = tuple(Entry(id, reply, Source.OPENING) for id, reply in said.items())
+        goal = Goal(mode, budget, max_questions)
+        self._begin(agent, replace(blank, entries=entries), goal, screen, language)
+
+    @classmethod
+    def resume(
+        cls,
+        agent: Agent[Any],
+        transcript: Transcript,
+        *,
+        mode: str | None = None,
+        budget: float | None = None,
+        max_questions: int | None = None,
+        screen: bool = True,
+        language: str = "en",
+    ) -> Self:
+        """The interview that gave this transcript. Every entry is checked."""
+        interview = cls.__new__(cls)
+        interview._begin(agent, transcript, Goal(mode, budget, max_questions), screen, language)
+        return interview
+
+    @property
+    def transcript(self) -> Transcript:
+        return self._now.transcript
+
+    def next_question(self) -> Question | None:
+        """The same question until it is answered; None when the interview is over."""
+        if not self._next:
+            self._next = [agenda.next_question(self._now, self._goal)]
+        return self._next[0]
+
+    def answer(self, id: str, reply: Reply) -> None:
+        """Answer the question, tell something unasked, or correct an earlier answer."""
+        question = self.next_question()
+        source = question.source if question and question.id == id else Source.VOLUNTEERED
+        entry = Entry(id, deepcopy(reply), source)
+        now = self._now
+        if self._is_own(id):
+            now.told.add(entry)
+        else:
+            advance(self._agent, now.state, entry, self._goal)
+        transcript = replace(now.transcript, entries=(*now.transcript.entries, entry))
+        self._move_to(replace(now, transcript=transcript))
+
+    def back(self) -> bool:
+        """Undo the last answer or verdict. False if only the opening is left."""
+        transcript = self.transcript
+        entries, verdicts = transcript.entries, transcript.verdicts
+        if verdicts and verdicts[-1].after >= len(entries):
+            self._replay(replace(transcript, verdicts=verdicts[:-1]))
+        elif entries and entries[-1].source != Source.OPENING:
+            self._replay(replace(transcript, entries=entries[:-1]))
+        else:
+            return False
+        return True
+
+    def rule_out(self, condition: str) -> None:
+        """A clinician excludes a condition, given by its id or its name."""
+        self._review(condition, confirmed=False)
+
+    def confirm(self, condition: str) -> None:
+        """A clinician confirms a condition. Red flags still count."""
+        self._review(condition, confirmed=True)
+
+    def assessment(self) -> Assessment:
+        """What the answers so far come to. It can be asked for at any point."""
+        return conclude(self._now)
+
+    def explain(self, condition: str) -> RankedCondition:
+        """Any condition, with the answers for and against it."""
+        index = self._condition_index(condition)
+        return explained(self._now, index, float(self._now.belief[index]))
+
+    def statements(self) -> tuple[Statement, ...]:
+        """All that was affirmed, denied or left open, in words and as last corrected."""
+        latest: dict[str, list[Statement]] = {}
+        for entry in self.transcript.entries:
+            fresh: dict[str, list[Statement]] = {}
+            for statement in self._practice.phrasebook.statements(entry):
+                if statement.present is not None or statement.id not in latest:
+                    fresh.setdefault(statement.id, []).append(statement)
+            latest |= fresh
+        return tuple(statement for group in latest.values() for statement in group)
+
+    def _begin(
+        self, agent: Agent[Any], transcript: Transcript, goal: Goal, screen: bool, language: str
+    ) -> None:
+        if agent.offline:
+            raise InputError(
+                "This agent is an upper bound that reads the whole record, so it cannot "
+                "interview anyone. Train another, such as 'planner'."
+            )
+        self._agent, self._goal, self._screen = agent, goal, screen
+        self._practice = practice_of(agent, language)
+        self._replay(transcript)
+
+    def _replay(self, transcript: Transcript) -> None:
+        told = Told()
+        for entry in transcript.entries:
+            if self._is_own(entry.id):
+                told.add(entry)
+        state = replay(self._agent, transcript, self._goal)
+        self._move_to(Situation(self._practice, transcript, state, told, self._screen))
+
+    def _move_to(self, situation: Situation) -> None:
+        self._now = situation
+        self._next: list[Question | None] = []  # empty until it is worked out
+
+    def _is_own(self, id: str) -> bool:
+        """Whether an id is the consultation's, as opposed to the catalog's. Others are refused."""
+        findings = self._agent.catalog.finding_indices
+        if not isinstance(id, str) or not (id in findings or id.startswith(PREFIX)):
+            raise unknown("finding", id, findings)
+        return id not in findings
+
+    def _review(self, condition: str, confirmed: bool) -> None:
+        transcript = self.transcript
+        id = self._agent.catalog.conditions[self._condition_index(condition)].id
+        verdict = Verdict(id, confirmed, after=len(transcript.entries))
+        self._replay(replace(transcript, verdicts=(*transcript.verdicts, verdict)))
+
+    def _condition_index(self, condition: str) -> int:
+        catalog, names = self._agent.catalog, self._practice.phrasebook.condition_names
+        if condition in names and condition not in catalog.condition_indices:
+            return names.index(condition)
+        return catalog.condition_index(condition)

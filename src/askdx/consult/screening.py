@@ -1,0 +1,87 @@
+"""Where one person stands on each red flag, and which flags to ask about next."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from askdx.consult.entries import DURATION, Told, affirmed
+from askdx.consult.red_flags import EMERGENCY, Flag, Signs, flags, matches, rules
+from askdx.consult.signs import age_signs
+
+MOST_OPTIONS = 8
+
+
+class Screening:
+    def __init__(
+        self, told: Told, opening: Signs, findings: Signs, age: float | None, sex: str | None
+    ) -> None:
+        """`findings` are the signs that all the findings give; `opening`, those told at first."""
+        self.told, self._age, self._sex = told, age, sex
+        written = told.signs or {}
+        context = age_signs(age)
+        if told.choices.get(DURATION) == "months":
+            context |= {"long"}
+        self._context = context.union(written)
+        self._first = self._context | opening
+        stated = affirmed(told.flags) | findings
+        self.signs = stated | context | affirmed(written)
+        self._all = self.signs.union(written)
+        # A finding such as "vomiting blood" is the flag itself, whatever was answered before.
+        self.confirmed = [flag for flag in matches(stated).raised if flag.id in stated]
+
+    @property
+    def ends_interview(self) -> bool:
+        return any(flag.urgency == EMERGENCY for flag in self.confirmed)
+
+    @cached_property
+    def raised(self) -> list[Flag]:
+        """The confirmed flags, and those that the signs point to and nobody denied."""
+        said = self.told.flags
+        found = {*self.confirmed}
+        found.update(f for f in matches(self.signs).raised if said.get(f.id) is not False)
+        found.update(f for f in matches(self._all).raised if said.get(f.id, False) is None)
+        return [flag for flag in flags().values() if flag in found]
+
+    def unsettled(self, urgency: str) -> list[Flag]:
+        """The flags that fit the complaint, and were not asked or got "don't know"."""
+        return [
+            flag
+            for flag in self._fitting(matches(self._all).prompted, [urgency])
+            if self.told.flags.get(flag.id) is None
+        ]
+
+    def pressing(self) -> list[Flag]:
+        """The emergencies to ask about before the agent asks anything more."""
+        unclear = self.told.signs is not None and _is_unclear(self._first)
+        suspected = matches(self._all).raised
+        return self._due([*suspected, *matches(self._first).prompted], [EMERGENCY], unclear)
+
+    def closing(self, urgencies: Sequence[str]) -> list[Flag]:
+        """The flags of these urgencies that are still to be asked about, given all the answers."""
+        found = matches(self._all)
+        return self._due([*found.raised, *found.prompted], urgencies, _is_unclear(self._all))
+
+    def _due(self, prompted: list[Flag], urgencies: Sequence[str], unclear: bool) -> list[Flag]:
+        occasions = ("always", "unclear") if unclear else ("always",)
+        wanted = [*prompted, *(flag for flag in flags().values() if flag.ask in occasions)]
+        return [
+            flag
+            for flag in self._fitting(dict.fromkeys(wanted), urgencies)
+            if flag.id not in self.told.flags and flag not in self.confirmed
+        ]
+
+    def _fitting(self, candidates: Iterable[Flag], urgencies: Sequence[str]) -> list[Flag]:
+        return [f for f in candidates if f.urgency in urgencies and f.fits(self._age, self._sex)]
+
+
+def question_count(due: Sequence[Flag]) -> int:
+    return -(-len(due) // MOST_OPTIONS)
+
+
+def first_group(due: Sequence[Flag]) -> Sequence[Flag]:
+    """The first of as few questions as possible, of even length."""
+    return due[: -(-len(due) // question_count(due))]
+
+
+def _is_unclear(signs: Signs) -> bool:
+    """Whether nothing shows what kind of trouble it is."""
+    return signs.issubset(rules()["vague"])

@@ -1,0 +1,121 @@
+"""Signs, read from a complaint, from the names of a model's findings, and from an age.
+
+A language lists each sign's phrases. `(a|b) c` stands for "a c" and "b c". A phrase that starts
+with `=` counts only when it is spelled exactly so, and one that starts with `-` is an exception:
+"can't breathe", but not "can't breathe through my nose".
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from itertools import product
+from typing import NamedTuple
+
+from askdx import builtin
+from askdx.consult.parsing import Hit, PhraseMatcher, Stance
+from askdx.consult.parsing.grammar import fold
+from askdx.consult.red_flags import Signs, named, rules
+from askdx.domain.catalog import Catalog
+
+_CHOICE = re.compile(r"\(([^()]*)\)")
+_APOSTROPHE = re.compile("['’`]")
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+
+
+class _Phrase(NamedTuple):
+    sign: str
+    exception: bool
+    exact: str  # the spelling that the text must have, if any
+
+
+class SignReader:
+    def __init__(self, language: str) -> None:
+        words = builtin.section(language, "red_flags")
+        patterns = dict(words["signs"])
+        for id, flag in words["flags"].items():
+            patterns |= {id: flag.get("phrases", ()), named(id): flag.get("names", ())}
+        phrases: dict[_Phrase, list[str]] = {}
+        for sign, listed in patterns.items():
+            for pattern in listed:
+                exception, exact = pattern.startswith("-"), "=" in pattern[:2]
+                for text in _expanded(pattern.lstrip("-=")):
+                    key = _Phrase(sign, exception, _spelling(text) if exact else "")
+                    phrases.setdefault(key, []).append(text)
+        self._matcher = PhraseMatcher(phrases, language)
+
+    def read(self, text: str) -> dict[str, bool | None]:
+        """The signs that a text does not deny: True, or None if in doubt, over or long past."""
+        reading = self._matcher.read(text)
+        spelling = _spelling(text)
+        hits = [hit for hit in reading.hits if hit.key.exact in spelling]
+        exceptions = [hit for hit in hits if hit.key.exception]
+        signs: dict[str, bool | None] = {}
+        for hit in hits:
+            if not (hit.key.exception or hit.negated or _is_excepted(hit, exceptions)):
+                signs[hit.key.sign] = hit.stance is Stance.AFFIRMED or signs.get(hit.key.sign)
+
+        measured = rules()["measured"]
+        days = min((duration.value for duration in reading.durations), default=None)
+        signs |= dict.fromkeys(_within(measured["days"], days), True)
+        signs |= dict.fromkeys(_within(measured["celsius"], reading.temperature_c), True)
+        return signs
+
+
+class FindingSigns(dict[int, Signs]):
+    """The signs that a yes in each of a catalog's slots gives, worked out when first needed."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        spoken = [code for code in builtin.languages() if code in catalog.wording]
+        self._language = (spoken or builtin.languages())[0]
+
+    def __missing__(self, slot: int) -> Signs:
+        catalog, listed = self._catalog, rules()["findings"]
+        index = catalog.slots.finding[slot]
+        finding, words = catalog.findings[index], catalog.words(self._language)
+        key, name = finding.id, words.finding(finding.id).name
+        if finding.options:
+            option = finding.options[slot - catalog.slots.start[index]]
+            key, name = f"{key}/{option}", f"{name} {words.option(finding.id, option).name}"
+
+        if (stated := listed.get(key, listed.get(finding.id))) is not None:
+            signs = frozenset(stated)
+        else:
+            read = reader_for(self._language).read(name.replace("_", " ")[:200])
+            signs = frozenset(sign for sign, affirmed in read.items() if affirmed)
+            if finding.antecedent:  # "Past stroke" is no stroke
+                signs = signs.intersection(rules()["background"])
+        self[slot] = signs
+        return signs
+
+
+@cache
+def reader_for(language: str) -> SignReader:
+    return SignReader(language)
+
+
+def age_signs(age: float | None) -> Signs:
+    return frozenset(_within(rules()["measured"]["years"], age))
+
+
+def _within(ranges: Mapping[str, list[float]], value: float | None) -> list[str]:
+    return [
+        sign for sign, (low, high) in ranges.items() if value is not None and low <= value < high
+    ]
+
+
+def _expanded(pattern: str) -> Iterator[str]:
+    parts = _CHOICE.split(pattern)
+    return map("".join, product(*(part.split("|") for part in parts)))
+
+
+def _spelling(text: str) -> str:
+    """Whole words between spaces, whatever the case, accents and punctuation."""
+    return f" {_NOT_A_LETTER.sub(' ', _APOSTROPHE.sub('', fold(text))).strip()} "
+
+
+def _is_excepted(hit: Hit[_Phrase], exceptions: Iterable[Hit[_Phrase]]) -> bool:
+    return any(
+        other.key.sign == hit.key.sign and not other.tokens.isdisjoint(hit.tokens)
+        for other in exceptions
+    )
