@@ -9,6 +9,7 @@ import numpy as np
 from torch import nn
 
 from askdx.agents.contract import Agent, Run, Weights
+from askdx.agents.neural.budget import calibrated, stop_margin
 from askdx.agents.neural.encoding import Encoding, snapshot
 from askdx.agents.neural.networks import arrays_of, outputs, with_arrays
 from askdx.agents.neural.pool import Pool, training_patients
@@ -48,11 +49,13 @@ class FlatDqn(Agent[FlatDqnSettings]):
 
     @classmethod
     def learn(cls, data: Dataset, settings: FlatDqnSettings, run: Run) -> Weights:
-        return train(FlatDqnLearner, data, settings, run)
+        return calibrated(cls, data, settings, train(FlatDqnLearner, data, settings, run))
 
     def choose(self, state: State, goal: Goal) -> Ints:
-        actions = best(self._values(state), _legal(state))
-        return np.where(actions < len(self.catalog.findings), actions, STOP)
+        values, finding_count = self._values(state), len(self.catalog.findings)
+        values[:, finding_count:] += stop_margin(self.weights, goal)
+        actions = best(values, _legal(state))
+        return np.where(actions < finding_count, actions, STOP)
 
     def weigh(self, state: State) -> Floats:
         """A diagnosis earns 1 or 0, so its value estimates its probability."""

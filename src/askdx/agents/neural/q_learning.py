@@ -12,7 +12,7 @@ from askdx.agents.neural.resumable import Resumable
 from askdx.agents.neural.schedules import Pace, linear
 from askdx.agents.neural.training import TrainingSettings
 from askdx.agents.settings import bounded
-from askdx.domain.arrays import Array, Bools, Codes, Floats, Ints
+from askdx.domain.arrays import Array, Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class QLearning(Resumable):
     def __init__(
         self,
         network: nn.Module,
-        inputs: Callable[[Codes], Floats],
+        inputs: Callable[[Array], Floats],
         settings: QSettings,
         rng: np.random.Generator,
     ) -> None:

@@ -1,6 +1,5 @@
 """The one training driver: validation, selection, the metrics log, checkpoints and resuming."""
 
-import hashlib
 import json
 import math
 import warnings
@@ -111,7 +110,7 @@ class _Training:
         self.cases = cases[shuffled[: self.settings.validation_cases]]
         self.identity = {
             "agent": type(learner).__name__,
-            "data": hashlib.sha256(data.train.bits.tobytes()).hexdigest()[:16],
+            "data": data.fingerprint,
             "question limit": data.max_questions,
             "seed": self.run.seed,
             **self.settings.to_json(),
