@@ -19,6 +19,8 @@ MATCHER = PhraseMatcher(
         ("I don't have any chest pain", Stance.DENIED),
         ("no chest pain when I rest", Stance.PARTLY_DENIED),
         ("never had chest pain before", Stance.DOUBTED),
+        ("I had no chest pain yesterday", Stance.DOUBTED),
+        ("no chest pain until this morning", Stance.AFFIRMED),
         ("chest pain, but it has gone", Stance.ENDED),
         ("chest pain that went away and came back", Stance.AFFIRMED),
         ("chest pain as a child", Stance.PAST),

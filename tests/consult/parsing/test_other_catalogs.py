@@ -63,7 +63,8 @@ def general():
     ("text", "findings"),
     [
         ("belly ache since last night, threw up twice", {"sharp-abdominal-pain", "vomiting"}),
-        ("my ankle is swollen and painful", {"ankle-swelling", "ankle-pain"}),
+        ("my knee is swollen and painful", {"knee-swelling", "knee-pain"}),
+        ("my eye is swollen, red and sore", {"swollen-eye", "eye-redness", "pain-in-eye"}),
         ("pain on the left side of my chest", {"sharp-chest-pain"}),
         ("it burns when I pee", {"painful-urination"}),
         ("I sleep well and wear a yellow hat", set()),

@@ -21,6 +21,7 @@ from askdx.consult.parsing.tokens import (
 )
 
 _MOST_SHARED = 8
+_NEW_COMPLAINT = (Role.QUALITY, Role.STATE)  # my nose is runny, aches, fever
 _LONGEST_ITEM = 3  # content words in one item of a list
 
 
@@ -140,10 +141,12 @@ def _share_forward(previous: _Clause, clause: _Clause) -> None:
         places = previous.having(PLACES)
         compound = places[-1].start == content(previous.tokens)[-1].start
         described = before[-1] in DESCRIPTIONS and not compound
+        if clause.joiner is Role.COMMA and (before[-1], clause.shape[0]) == _NEW_COMPLAINT:
+            described = False
         only_named = Role.MY in roles(previous.tokens) and DESCRIPTIONS.isdisjoint(before)
         listed = joined and (described or only_named) and not present & SUBJECTS
         if listed or Role.IT in present:  # my knee is red and swollen; it hurts
-            clause.tokens += places
+            clause.tokens[:0] = places
     if clause.is_item:
         clause.tokens[:0] = _scope(previous, clause)
 

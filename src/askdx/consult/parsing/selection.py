@@ -10,6 +10,7 @@ from askdx.consult.parsing.stance import Stance
 from askdx.consult.parsing.tokens import (
     DESCRIPTIONS,
     GLUE,
+    JOINERS,
     NEGATORS,
     PLACES,
     SUBJECTS,
@@ -135,9 +136,11 @@ def _without_rivals(hits: list[Found], lexicon: Lexicon) -> list[Found]:
 def _competes(rival: Found, hit: Found) -> bool:
     if rival.tokens < hit.tokens and roles(rival.tokens) <= DESCRIPTIONS:
         return False  # in "sore red eye", a bare "sore" is no better than "sore eye"
+    inside = roles(rival.clause[rival.used[0] : rival.used[-1]])
+    if inside & JOINERS and not hit.tokens < rival.tokens:
+        return False  # "red and sore" leaves "red eye" alone
     # "Cough without blood" denies the blood and leaves the cough.
-    inside = NEGATORS & roles(rival.clause[rival.used[0] : rival.used[-1]])
-    return not (inside and rival.negated and not hit.negated)
+    return not (inside & NEGATORS and rival.negated and not hit.negated)
 
 
 def _adds_to(words: frozenset[Token], rival: frozenset[Token]) -> bool:

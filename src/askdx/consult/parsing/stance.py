@@ -22,7 +22,7 @@ from askdx.consult.parsing.tokens import (
 
 _REACH = 10
 _TRANSPARENT = (GLUE | {Role.LIGHT}) - SUBJECTS
-_QUALIFIERS = PLACES | DESCRIPTIONS | {Role.DEGREE, Role.TIME}
+_QUALIFIERS = PLACES | DESCRIPTIONS | {Role.DEGREE, Role.TIME, Role.PAST}
 
 
 class Stance(StrEnum):
@@ -89,7 +89,7 @@ def _weakened(denial: Stance, words: Sequence[Token], after: Sequence[Token]) ->
     if Role.DOUBT in following:  # "never had chest pain before" may mean "until now"
         return Stance.DOUBTED
     if Role.TIME in roles(after) and Role.SINCE not in roles(after):  # no fever yesterday
-        return Stance.PARTLY_DENIED
+        return Stance.DOUBTED
     if not following or following[0] in NEGATORS:
         return denial
     placeless = roles(content(words)) <= DESCRIPTIONS  # no pain in the spleen
