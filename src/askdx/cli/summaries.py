@@ -27,7 +27,8 @@ def warnings_of(found: "Audit") -> Iterator[tuple[str, str]]:
         )
     if found.rare:
         counts = [f"{id!r} ({found.cases[id]})" for id in found.rare]
-        yield "rare", f"Rare conditions, with under {RARE} cases to learn from: {_some(counts)}."
+        lone = " What a model counts of a lone case is that case." * (1 in found.cases.values())
+        yield "rare", f"Rare, with under {RARE} cases to learn from: {_some(counts)}.{lone}"
     for label, pairs, verdict in (
         ("indistinguishable", found.indistinguishable, "Nothing in the data tells these apart"),
         ("similar names", found.lookalikes, "These may be one condition, spelled in two ways"),

@@ -30,7 +30,7 @@ def recognises(path: Path) -> bool:
     return bool(re.match(r"release_(evidences|conditions|\w+_patients)\b", path.name))
 
 
-def read(path: Path) -> Dataset:
+def read(path: Path, encoding: str | None = None) -> Dataset:
     """Any one of its files stands for the folder."""
     from askdx.data.ddxplus_patients import read_patients
 
@@ -59,7 +59,7 @@ def read(path: Path) -> Dataset:
     files = [_patients_file(folder, split) for split in ("train", "validate", "test")]
     if not any(files):
         raise DataError(f"{folder}: there is no release_train_patients.zip or .csv in it.")
-    train, validation, test = (read_patients(file, catalog) for file in files)
+    train, validation, test = (read_patients(file, catalog, encoding) for file in files)
     name = folder.resolve().name
     return Dataset(name, catalog, train, validation, test, _LIMIT, links=links, credit=CREDIT)
 

@@ -10,30 +10,35 @@ from typing import IO
 import numpy as np
 import polars as pl
 
+from askdx.data.tables import limits
+from askdx.data.tables.columns import factorize, fold
+from askdx.data.tables.text import Delimited, decoded
 from askdx.domain.arrays import MAX_AGE, NO, YES, Array, Codes, Floats, Ints
 from askdx.domain.cases import Cases
 from askdx.domain.catalog import Catalog, Kind
 from askdx.errors import DataError, unknown
 
 _COLUMNS = ("AGE", "SEX", "PATHOLOGY", "INITIAL_EVIDENCE", "EVIDENCES", "DIFFERENTIAL_DIAGNOSIS")
-_BLOCK_BYTES = 2**24
-_SEXES = {"F": 0, "M": 1, "f": 0, "m": 1}
+_SEXES = {"F": 0, "M": 1, "female": 0, "male": 1}
 _NO_SLOT = -1  # a multiple choice's default
 
 
-def read_patients(path: Path | None, catalog: Catalog) -> Cases:
+def read_patients(path: Path | None, catalog: Catalog, encoding: str | None = None) -> Cases:
     """The cases of a CSV file or of a zip that holds one; none without a file."""
     if path is None:
         nothing = np.zeros((0, catalog.slots.count), np.int8)
         return Cases.of(np.zeros(0, np.int32), nothing, nothing.astype(bool))
+    limits.check(path, path.stat().st_size, limits.MAX_FILE_BYTES, "bytes")
     try:
         with ExitStack() as stack:
             file: IO[bytes] = stack.enter_context(path.open("rb"))
             if path.suffix == ".zip":
                 archive = stack.enter_context(zipfile.ZipFile(file))
                 largest = max(archive.infolist(), key=lambda member: member.file_size)
+                limits.check(path, largest.file_size, limits.MAX_FILE_BYTES, "bytes once unpacked")
                 file = stack.enter_context(archive.open(largest))
-            parts = [_Block(path, catalog, table).cases() for table in _tables(path, file)]
+            text = stack.enter_context(decoded(path, file, encoding))
+            parts = [_Block(path, catalog, table).cases() for table in _tables(path, text)]
     except (zipfile.BadZipFile, zlib.error, EOFError, pl.exceptions.PolarsError) as error:
         reason = str(error).partition("\n")[0]
         raise DataError(f"{path}: cut off, or not a DDXPlus patient file: {reason}.") from error
@@ -42,28 +47,28 @@ def read_patients(path: Path | None, catalog: Catalog) -> Cases:
     return Cases.join(parts)
 
 
-def _tables(path: Path, file: IO[bytes]) -> Iterator[pl.DataFrame]:
-    """Blocks of whole lines, as text, with each line's number in the column `row`."""
-    row = 1
-    while (header := file.readline(4096)) and b"PATHOLOGY" not in header.upper() and row < 20:
-        row += 1
-    if missing := [name for name in _COLUMNS if name.encode() not in header.upper()]:
-        raise DataError(f"{path}: there is no column {missing[0]}.")
-    separator = max(",;\t|", key=lambda mark: header.count(mark.encode()))
-    while block := file.read(_BLOCK_BYTES):
-        text = b"".join((header, block, file.readline()))
-        table = pl.read_csv(text, separator=separator, infer_schema=False)
-        table = table.rename(lambda name: name.strip().upper()).select(_COLUMNS)
-        yield table.with_row_index("row", row + 1).filter(
-            pl.any_horizontal(pl.col(_COLUMNS).str.len_bytes() > 0)
+def _tables(path: Path, file: IO[str]) -> Iterator[pl.DataFrame]:
+    """Blocks of cases, as text, with each one's row number in the column `row`."""
+    blocks = Delimited(path, file, lambda names: "PATHOLOGY" in map(str.upper, names))
+    names = [name.upper().replace(" ", "_") for name in blocks.names]
+    if wrong := [name for name in _COLUMNS if names.count(name) != 1]:
+        count = "more than one" if wrong[0] in names else "no"
+        raise DataError(f"{path}: there is {count} column {wrong[0]}.")
+    columns = {name: pl.nth(names.index(name)).fill_null("").str.strip_chars() for name in _COLUMNS}
+    done = 0
+    for block in blocks:
+        limits.check(path, done, limits.MAX_ROWS, "rows or more")
+        table = block.select(**columns)
+        filled = pl.any_horizontal(pl.col(_COLUMNS) != "")
+        yield table.with_row_index("row", done + 1).filter(
+            filled, pl.col("row") > blocks.header + 1
         )
-        row += len(table)
+        done += len(block)
 
 
 class _Block:
     def __init__(self, path: Path, catalog: Catalog, table: pl.DataFrame) -> None:
-        self.path, self.catalog = path, catalog
-        self.table = table.with_columns(pl.col(_COLUMNS).fill_null("").str.strip_chars())
+        self.path, self.catalog, self.table = path, catalog, table
         self.everyone = np.arange(len(table))
 
     def cases(self) -> Cases:
@@ -121,16 +126,18 @@ class _Block:
 
     def _look_up(self, names: pl.Series, rows: Ints, known: Mapping[str, int], what: str) -> Array:
         """Each name's number. The few distinct spellings are unquoted, not the many cells."""
-        spellings = names.cast(pl.Categorical(pl.Categories.random()))
-        codes = spellings.to_physical().to_numpy()
-        numbers = np.zeros(codes.max(initial=0) + 1, np.int64)
-        distinct = spellings.unique()
-        for code, spelling in zip(distinct.to_physical(), distinct, strict=True):
-            name = spelling.strip("[]'\" ")
+        spellings, codes = factorize(names)
+        numbers = np.zeros(len(spellings), np.int32)
+        folded: dict[str, int] = {}
+        for code, spelling in enumerate(spellings):
+            name = spelling.strip("[]'\" \xa0")
             if name not in known:
-                raise self._error(rows[np.argmax(codes == code)], str(unknown(what, name, known)))
-            numbers[code] = known[name]
-        found: Array = numbers[codes]
+                folded = folded or {fold(key): number for key, number in known.items()}
+                if fold(name) not in folded:
+                    error = unknown(what, name, known)
+                    raise self._error(rows[np.argmax(codes == code)], str(error))
+            numbers[code] = known[name] if name in known else folded[fold(name)]
+        found: Array = numbers.take(codes)
         return found
 
     def _numbers(self, texts: pl.Series, rows: Ints, what: str, most: float) -> Floats:

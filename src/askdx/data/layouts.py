@@ -42,7 +42,7 @@ def read(
                         f"Its options: {', '.join(valid) or 'none'}."
                     )
                 data = reader.read(path, **hints, **options)
-                return _with_validation(data) if hold_out else data
+                return with_validation(data) if hold_out else data
     except OSError as error:
         raise DataError(f"{error.filename or path}: {error.strerror or error}.") from error
     raise DataError(
@@ -51,7 +51,7 @@ def read(
     )
 
 
-def _with_validation(data: Dataset) -> Dataset:
+def with_validation(data: Dataset) -> Dataset:
     if len(data.validation) or not len(data.train):
         return data
     train, validation = data.train.hold_out(_VALIDATION_ONE_IN)

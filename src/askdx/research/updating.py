@@ -10,7 +10,9 @@ import numpy as np
 from askdx.agents.planner import Planner
 from askdx.agents.rollout import Evaluation
 from askdx.data import read
+from askdx.data.layouts import with_validation
 from askdx.data.tables import handovers
+from askdx.data.tables.records import draw_splits
 from askdx.domain.alignment import aligned
 from askdx.domain.cases import Cases
 from askdx.domain.catalog import Catalog
@@ -46,7 +48,7 @@ def update(model: Model, *sources: Dataset | str | Path, **options: Any) -> Upda
     for data in sets:
         if data.synthetic:
             raise DataError(f"{data.name} is a table of probabilities: an update needs cases.")
-        if data.fingerprint in hashes:
+        if data.fingerprint in hashes or _as_for_training(data).fingerprint in hashes:
             raise DataError(f"{model.name} has already learned from these cases of {data.name}.")
         hashes.append(data.fingerprint)
         learned.append(_known(Cases.join([data.train, data.validation]), data, model, notes))
@@ -85,11 +87,19 @@ def _read(
         raise InputError("Give the hand-over files or tables to learn from.")
     paths = [Path(source) for source in sources if not isinstance(source, Dataset)]
     files = [path for path in paths if path.exists() and handovers.recognises(path)]
+    tables = [path for path in paths if path not in files]
     return [
         *(source for source in sources if isinstance(source, Dataset)),
         *([handovers.read_all(files, catalog, hold_out=False)] if files else []),
-        *(read(p, like=catalog, hold_out=False, **options) for p in paths if p not in files),
+        *(read(p, like=catalog, hold_out=False, **options) for p in tables),
     ]
+
+
+def _as_for_training(data: Dataset) -> Dataset:
+    """With the splits that `askdx.read` draws, by which a model's own cases are recognised."""
+    if not len(data.test) and not len(data.validation):
+        data = replace(data, train=data.train[draw_splits(data.train.condition, []) == 0])
+    return with_validation(data)
 
 
 def _known(cases: Cases, data: Dataset, model: Model, notes: list[str]) -> Cases:

@@ -14,7 +14,7 @@ from askdx.data.tables.numbers import Numbers
 from askdx.data.tables.options import FINDING_KINDS, Options
 from askdx.data.tables.patients import read_ages, read_sexes, read_splits
 from askdx.data.tables.records import MAX_QUESTIONS, Mentions, Records, divided, draw_splits
-from askdx.data.tables.roles import assign_roles, keep_cases
+from askdx.data.tables.roles import assign_roles, keep_cases, spell_out_codes
 from askdx.data.tables.table import Table, counted, listing, quoted
 from askdx.data.tables.yes_no import YesNo
 from askdx.domain.arrays import NO, UNKNOWN_SEX, YES, Ints
@@ -29,6 +29,7 @@ class CaseTable:
 
     def __init__(self, table: Table, options: Options, like: Catalog | None) -> None:
         keep_cases(table, options)
+        spell_out_codes(table)
         self.table, self.options, self.like = table, options, like
         self.yes_no = YesNo(table, table.columns, options)
         self.numbers = Numbers(table, options.decimal)
@@ -98,16 +99,8 @@ class CaseTable:
     def _blank_placeholders(self) -> None:
         others, seen, cells = {}, set[str](), 0
         for column, kind in self.roles.others.items():
-            # In a long column of identifiers there is nothing to find, and much to look through.
-            short = [len(value) < 16 for value in column.values]
-            found = np.array(
-                [
-                    s and self.yes_no.is_placeholder(fold(v))
-                    for s, v in zip(short, column.values, strict=True)
-                ]
-            )
-            found[0] = False
-            seen.update(column.values[index] for index in np.flatnonzero(found))
+            found = self.yes_no.placeholders(column)
+            seen.update(column.chosen(found))
             cells += int(column.counts[found].sum())
             others[column.without(found)] = kind
         self.roles.others = others
@@ -229,9 +222,7 @@ class CaseTable:
         affirmed, denied = (_mentions(items, binary) for items in self.listed)
         records.listed = [(denied, NO), (affirmed, YES)]
         every = self.listed[0].names
-        if strange := [
-            v for k, v in zip(every.keys, every.values, strict=True) if k and k not in binary
-        ]:
+        if strange := every.chosen(every.where(lambda key: key not in binary)):
             self.table.notes.append(f"Left out, as no yes/no finding: {listing(strange)}.")
         blank = self.options.blank or ("not-asked" if len(denied.rows) else "no")
         meaning = '"not asked", since some are denied'

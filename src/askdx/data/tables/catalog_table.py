@@ -38,7 +38,7 @@ class Edit(NamedTuple):
 def export_catalog(catalog: Catalog, path: str | Path) -> None:
     """A row for each condition, finding, option and body region; columns for each language."""
     draft = _Draft(catalog)
-    fields = [(name, None) for name in _FACTS]
+    fields: list[tuple[str, str | None]] = [(name, None) for name in _FACTS]
     fields += [(name, language) for language in draft.languages for name in _WORDS]
     keys = [(type, id) for type, ids in draft.ids.items() for id in ids]
     columns: dict[str, Sequence[str | None]] = {
@@ -200,7 +200,7 @@ def _keys(table: Table, draft: _Draft) -> dict[int, tuple[str, str]]:
 
 
 def _blame(table: Table, column: Column, row: int, problem: str) -> None:
-    table.blame(column, np.array([row]), lambda _: problem)
+    table.blame(column, np.array([row]), problem)
 
 
 def _fact(name: str, text: str, numbers: Numbers) -> object:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple, Self
 from unicodedata import normalize
 
@@ -93,6 +94,10 @@ class Column:
         """By value: whether its key passes the test. The blank never does."""
         return np.array([bool(key and test(key)) for key in self.keys])
 
+    def chosen(self, flags: Bools) -> list[str]:
+        """The values with these flags."""
+        return list(compress(self.values, flags))
+
     def share(self, chosen: Bools) -> float:
         """The share of the filled cells that have one of these values."""
         return int(self.counts[chosen].sum()) / max(self.filled, 1)
@@ -109,7 +114,7 @@ class Column:
         if used.all():
             return replace(self, codes=codes)
         positions = (np.cumsum(used) - 1).astype(codes.dtype)
-        values = [self.values[index] for index in np.flatnonzero(used).tolist()]
+        values = self.chosen(used)
         return replace(self, values=values, codes=positions.take(codes))
 
     def rewritten(self, texts: Iterable[str]) -> Self:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -65,13 +66,13 @@ def conditions_of(
     table: Table, diagnosis: Column, facts: Mapping[str, Column]
 ) -> Sequence[Condition]:
     limits.check(table.title, len(diagnosis.values) - 1, limits.MAX_COLUMNS, "conditions")
-    stated = {
+    stated: dict[str, list[Any]] = {
         name: [column.values[code] or None for code in by_condition(diagnosis, column)[0]]
         for name, column in facts.items()
     }
     table.notes += [f"{quoted(c.name)} gives each condition's {n}." for n, c in facts.items()]
     return [
-        Condition(id, **{name: values[index] for name, values in stated.items()})  # type: ignore[arg-type]
+        Condition(id, **{name: values[index] for name, values in stated.items()})
         for index, id in enumerate(diagnosis.values)
         if index
     ]

@@ -58,7 +58,8 @@ class FindingReader:
             self.table.reject(
                 column,
                 codes == OTHER,
-                "is not yes or no. Correct it, or give its meaning with --yes, --no or --unsure.",
+                "is not yes or no. Correct it, give its meaning with --yes, --no or --unsure, "
+                f"or read a choice with --kind {quoted(f'{column.name}=single')}.",
             )
             return codes.clip(0)[:, None]
 
@@ -95,7 +96,7 @@ class FindingReader:
             fate = f"read as {_POOLED!r}" if _POOLED in known else "left out"
             self.table.notes.append(
                 f"{quoted(column.name)}: {counted(int(strange.sum()), 'answer')} outside its "
-                f"options, {fate}: {listing(texts.values[i] for i in np.flatnonzero(strange))}."
+                f"options, {fate}: {listing(texts.chosen(strange))}."
             )
         return values, texts.spread(found)
 
@@ -103,7 +104,7 @@ class FindingReader:
         choices = Items.of(column).names if kind is Kind.MULTIPLE else column.unified()
         personal = looks_personal(choices)
         kept = ~(personal | choices.where(UNSURE_WORDS.__contains__))
-        options = {choices.keys[i]: choices.values[i] for i in np.flatnonzero(kept)[1:]}
+        options = {fold(text): text for text in choices.chosen(kept)[1:]}
         if personal.any():
             options.setdefault(_POOLED, _POOLED)
         default = next((options[key] for key in options if key in NONE_WORDS), None)

@@ -128,7 +128,7 @@ def _is_screening(entry: Entry) -> bool:
     return entry.source == Source.SCREENING or entry.id.startswith("screen:")
 
 
-def _finding(id: str, replies: list[Reply]) -> Finding | None:
+def _finding(id: str, replies: Sequence[Reply]) -> Finding | None:
     """None where nobody chose an option, since the options are then unknown."""
     if all(isinstance(reply, bool) for reply in replies):
         return Finding(id)
@@ -154,7 +154,8 @@ def _case(handover: Handover, catalog: Catalog) -> Cases:
             certain = (said != NOT_ASKED) & (said != UNSURE)
             np.copyto(answers[0, span], said, where=certain | (answers[0, span] == NOT_ASKED))
             opening[0, span] |= certain & (entry.source == Source.OPENING)
-    if not answers.any() and not all(map(_is_screening, transcript.entries)):
+    answered = (e for e in transcript.entries if e.reply not in (None, []) and not _is_screening(e))
+    if not answers.any() and any(answered):
         raise DataError(f"It is from the model {handover.model!r}, whose findings are others.")
     sex = SEXES.index(transcript.sex) if transcript.sex else UNKNOWN_SEX
     return Cases.of(

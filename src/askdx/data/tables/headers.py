@@ -24,9 +24,11 @@ _ROLES = meanings(
     "geschlecht, пол, 性别, 性別",
     split="partition",
     opening="opening finding, opening findings, initial evidence",
-    complaint="chief complaint, presenting complaint, main complaint, reason for visit, motif, 主诉",
+    complaint="chief complaint, presenting complaint, main complaint, reason for visit, "
+    "motif, 主诉",
     list="findings, finding, symptoms, symptom, signs, sign, signs and symptoms, signs symptoms, "
     "complaints, evidences, evidence, positives, present, positive findings, symptoms present, "
+    "finding name, symptom name, finding id, "
     "presenting symptoms, symptom list, symptômes, symptomes, symptôme, symptome, síntomas, "
     "sintomas, 症状",
     denials="denied, denies, absent, negatives, negative findings, absent findings, "
@@ -41,7 +43,7 @@ _ROLES = meanings(
     snomed="snomed ct, snomed code, snomed id",
 )
 
-_IDENTIFIER = "an identifier"
+_IDENTIFIER, FREE_TEXT = "an identifier", "free text"
 # A name is of a kind if it has any of the first words, or only the second, or one of the third
 # within it: Chinese has no spaces.
 _NOT_FINDINGS = {
@@ -65,7 +67,7 @@ _NOT_FINDINGS = {
         ),
         ("姓名", "编号", "序号", "病历号", "门诊号", "住院号", "身份证", "电话", "地址", "医生"),
     ),
-    "free text": (
+    FREE_TEXT: (
         words("note, notes, comment, comments, remark, remarks, narrative, commentaire, bemerkung"),
         words("free, text, description, summary, details, memo"),
         ("备注",),
@@ -73,11 +75,11 @@ _NOT_FINDINGS = {
 }
 _AFTERWARDS = words(
     "treatment, therapy, prescription, prescribed, rx, plan, outcome, disposition, referral, "
-    "referred, admitted, discharge, discharged, follow, up, followup, billing, billed, fee, "
+    "referred, admitted, discharged, follow, up, followup, billing, billed, fee, "
     "traitement, 治疗, 处方"
 )
 _AFTERWARDS_FILLERS = words("given, code, to, drug, medication, antibiotic, antibiotics")
-_UNIT = re.compile(r"[(\[（]([^()\[\]（）]{1,12})[)\]）]\s*$")
+_UNIT = re.compile(r"[(\[（]([^()\[\]（）]{1,60})[)\]）]\s*$")
 
 
 def header_words(name: str) -> list[str]:
@@ -118,7 +120,7 @@ def why_no_finding(name: str) -> str | None:
     for what, (any_of, only, within) in _NOT_FINDINGS.items():
         if any_of.intersection(parts) or any(word in name for word in within):
             return what
-        if parts and only.issuperset(parts):
+        if parts and len(name) > 1 and only.issuperset(parts):
             return what
     if _mentions_diagnosis(parts):
         return "about the diagnosis, and so gives it away"
@@ -128,7 +130,7 @@ def why_no_finding(name: str) -> str | None:
 def unit_of(name: str) -> str:
     """The unit in "Weight (kg)" or "days of fever"."""
     bracketed = _UNIT.search(name)
-    if bracketed:
+    if bracketed and len(bracketed[1]) <= 12:
         return TIME_UNITS.get(fold(bracketed[1]), bracketed[1].strip())
     times = [word for word in header_words(name) if word in TIME_UNITS and len(word) > 2]
     return TIME_UNITS[times[0]] if times and "per" not in header_words(name) else ""
@@ -137,6 +139,15 @@ def unit_of(name: str) -> str:
 def bare(name: str) -> str:
     """A name without its unit."""
     return _UNIT.sub("", name).strip() or name
+
+
+def legend(name: str) -> dict[str, str]:
+    """The codes' meanings in a name such as "Sex (1=male, 2=female)"."""
+    bracketed = _UNIT.search(name)
+    pairs = re.findall(
+        r"(\w+) ?= ?([^,;/=]+?) ?(?=[,;/]|$| \w+ ?=)", bracketed[1] if bracketed else ""
+    )
+    return {fold(code): meaning for code, meaning in pairs}
 
 
 def _mentions_diagnosis(parts: Sequence[str]) -> bool:

@@ -9,7 +9,7 @@ from askdx.data.tables.bands import lower_edge
 from askdx.data.tables.columns import Column
 from askdx.data.tables.lists import SEPARATOR, Items
 from askdx.data.tables.numbers import QUANTITY, Numbers
-from askdx.data.tables.vocabulary import UNSURE_WORDS, words
+from askdx.data.tables.vocabulary import GRADES, UNSURE_WORDS, words
 from askdx.data.tables.yes_no import MOST_SPELLINGS, OTHER, YesNo
 from askdx.domain.arrays import NO, YES, Bools
 
@@ -35,9 +35,11 @@ def kind_of(column: Column, yes_no: YesNo, numbers: Numbers) -> str:
         return "empty"
     if headers.comes_afterwards(column.name):
         return "known only after the diagnosis, and so gives it away"
-    if yes_no.fits(column):
+    what = headers.why_no_finding(column.name)
+    only_remarks = what == headers.FREE_TEXT and " " not in column.name
+    if yes_no.fits(column) and not only_remarks:
         return "binary" if np.isin(yes_no.codes(column), (YES, NO)).any() else "empty"
-    if what := headers.why_no_finding(column.name):
+    if what:
         return what
     if len(column.values) > _SAMPLE:
         column = column.take(np.flatnonzero(column.codes)[:: max(1, column.filled // _SAMPLE)])
@@ -66,7 +68,10 @@ def looks_personal(options: Column) -> Bools:
 def _is_mistyped_binary(column: Column, yes_no: YesNo) -> bool:
     if len(column.values) > MOST_SPELLINGS:
         return False
-    other = yes_no.codes(column) == OTHER
+    codes = yes_no.codes(column)
+    other = codes == OTHER
+    if YES not in codes or column.where(GRADES.__contains__)[other].any():
+        return False
     if column.where(str.isdigit)[other].all() and column.where({"0", "1"}.__contains__).any():
         # Zeros and ones with a 2, or with several other numbers, are the low end of a scale.
         return bool(other.sum() == 1 and "2" not in column.keys and column.share(other) < 0.3)
@@ -80,7 +85,7 @@ def _are_regular(column: Column, chosen: Bools) -> bool:
     if len(column.values) > 24 and column.share(column.where(QUANTITY.fullmatch)) > _MOSTLY:
         return False
     spelled = column.without(~chosen).unified()
-    return int(spelled.counts.max()) >= max(3, 0.005 * column.filled)
+    return int(spelled.counts.max()) >= max(3, 0.05 * column.filled)
 
 
 def _numeric_kind(column: Column, numbers: Numbers) -> str:

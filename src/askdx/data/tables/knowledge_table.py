@@ -16,11 +16,12 @@ from askdx.data.tables.conditions import (
     fact,
     proper,
 )
+from askdx.data.tables.lists import SEPARATOR
 from askdx.data.tables.names import term_for
 from askdx.data.tables.numbers import NUMBER, Numbers
 from askdx.data.tables.options import Options
 from askdx.data.tables.table import Table, counted, listing, quoted
-from askdx.data.tables.vocabulary import FREQUENCIES, NONE_WORDS, PLACEHOLDERS
+from askdx.data.tables.vocabulary import FREQUENCIES, NO_WORDS, NONE_WORDS, PLACEHOLDERS, YES_WORDS
 from askdx.domain.arrays import Floats, Ints
 from askdx.domain.catalog import Catalog, Finding, Kind
 from askdx.domain.dataset import Knowledge
@@ -35,8 +36,15 @@ _EXPECTED = 'is not a probability. Write 0.4, 40%, "2 in 5" or a word such as "o
 
 def is_knowledge(table: Table, options: Options) -> bool:
     """Whether it has a row for each condition and finding, or is a grid of frequencies."""
-    if headers.is_knowledge_header([column.name for column in table.columns]):
-        return True
+    by_role = {headers.role_of(column.name): column for column in table.columns}
+    if {"list", "probability"} <= by_role.keys():
+        # Beside a case's list of findings, "frequency" is a symptom, and "P" the pulse.
+        column = by_role["probability"]
+        return "probabilit" in column.name.lower() or not (
+            {"age", "sex", "split", "opening"} & by_role.keys()
+            or any(map(SEPARATOR.search, by_role["list"].values))
+            or column.share(column.where((YES_WORDS | NO_WORDS).__contains__)) > 0.5
+        )
     diagnosis = diagnosis_column(table, options.diagnosis)
     cells = [c for c in _grid_columns(table, diagnosis) if not headers.why_no_finding(c.name)]
     if diagnosis.counts.max() > 1 or any(len(column.values) > 1000 for column in cells):
@@ -120,7 +128,7 @@ def _rows(
     chance = probability.spread(_chances(table, numbers, [probability])[0])
     for column, other in ((names, probability), (probability, names)):
         gaps = np.flatnonzero((column.codes == 0) & (other.codes > 0))
-        table.blame(column, gaps, lambda _: "the cell is blank.")
+        table.blame(column, gaps, "the cell is blank.")
     table.check()
     if not names.filled:
         raise DataError(f"{table.title}: there are no findings in it.")
@@ -133,11 +141,12 @@ def _rows(
         used, place = np.unique(options.codes[rows], return_inverse=True)
         if len(used) > 1 and not used[0]:
             problem = f"the cell is blank, though {quoted(id)} has options in other rows."
-            table.blame(options, rows[place == 0], lambda _, text=problem: text)  # type: ignore[misc]
+            table.blame(options, rows[place == 0], problem)
         block = np.zeros((len(diagnosis.values) - 1, len(used)), np.float32)
-        cells = diagnosis.codes[rows] - 1, place
-        block[cells[0][::-1], cells[1][::-1]] = chance[rows][::-1]
-        _reject_rows(table, probability, rows[block[cells] != chance[rows].astype(np.float32)])
+        cells = np.ravel_multi_index((diagnosis.codes[rows] - 1, place), block.shape)
+        stated, first = np.unique(cells, return_index=True)
+        block.flat[stated] = chance[rows[first]]
+        _reject_rows(table, probability, rows[abs(block.flat[cells] - chance[rows]) > 1e-6])
         finding, block = _finding(id, [options.values[code] for code in used if code], block)
         findings.append(finding)
         blocks.append(block)
@@ -223,10 +232,10 @@ def _chances(table: Table, numbers: Numbers, columns: list[Column]) -> list[Floa
 
 def _prevalence(table: Table, numbers: Numbers, diagnosis: Column, column: Column | None) -> Floats:
     """Only the ratios matter, so counts of cases serve as well as shares."""
-    weights = np.ones(len(diagnosis.values) - 1)
+    count = len(diagnosis.values) - 1
     if column is None or not column.filled:
         table.notes.append("No prevalence is given, so all conditions are taken as equally common.")
-        return weights / weights.sum()
+        return np.full(count, 1 / count)
     amounts, bare = np.array([_share(key, numbers) for key in column.keys]).T
     if not bare[1:].all() and (amounts[bare > 0] > 1).any():
         doubtful = (bare > 0) & (amounts > 1)
@@ -241,7 +250,7 @@ def _prevalence(table: Table, numbers: Numbers, diagnosis: Column, column: Colum
     )
     weights = weights[1:]
     if len(unstated := np.flatnonzero(np.isnan(weights))):
-        names = listing(diagnosis.values[index + 1] for index in unstated)
+        names = listing(diagnosis.values[index + 1] for index in unstated.tolist())
         table.notes.append(f"Without a prevalence, and given the others' median: {names}.")
         weights[unstated] = np.nanmedian(weights)
     shares: Floats = weights / weights.sum()

@@ -9,16 +9,10 @@ import numpy as np
 import polars as pl
 
 from askdx.data.tables.columns import Column, Piece, cleaned, fold
-from askdx.data.tables.formats import (
-    DELIMITED,
-    HEAD_ROWS,
-    IsHeader,
-    Sheet,
-    find_header,
-    read_sheets,
-)
+from askdx.data.tables.formats import DELIMITED, Sheet, read_sheets
 from askdx.data.tables.options import Options
 from askdx.data.tables.table import Table, listing, quoted
+from askdx.data.tables.text import HEAD_ROWS, IsHeader, find_header
 from askdx.errors import DataError
 
 _TOTAL = re.compile(r"(grand |sub ?)?(totals?|totaux|sum|summe|gesamt|合计|总计)\b.{0,12}")

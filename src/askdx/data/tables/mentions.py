@@ -55,7 +55,7 @@ def read_lists(
             "not a list of findings. Part the findings with ';', or skip it with --leave-out."
         )
     if (personal := looks_personal(names) & ~names.where(known.__contains__)).any():
-        remarks = [names.values[index] for index in np.flatnonzero(personal)]
+        remarks = names.chosen(personal)
         table.notes.append(
             f"Left out {counted(len(remarks), 'remark')} in {title}: {listing(remarks)}."
         )

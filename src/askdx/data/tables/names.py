@@ -1,11 +1,13 @@
 """Between a table's names and a catalog's ids."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 from askdx.data.tables.columns import fold
 from askdx.domain.catalog import Catalog, Concept, Finding, Kind
 from askdx.domain.wording import Term, Wording
 
+_HOW_TO_FILL_IN = re.compile(r"(?i)[(\[](y(es)?/no?|\d+ ?[-–/] ?\d+|[^()]*=[^()]*)[)\]]$")
 _QUESTIONS = {
     Kind.BINARY: "",  # the interview has its own way to ask these, in each language
     Kind.SINGLE: "{name}: which fits best?",
@@ -16,7 +18,7 @@ _QUESTIONS = {
 
 def term_for(finding: Finding) -> Term:
     """Wording from a column's name, until the catalog is edited."""
-    name = finding.id.replace("_", " ").strip() or finding.id
+    name = _HOW_TO_FILL_IN.sub("", finding.id).replace("_", " ").strip() or finding.id
     if name.endswith(("?", "？")):
         return Term(name.rstrip("?？ "), name)
     question = _QUESTIONS[finding.kind].format(

@@ -58,7 +58,8 @@ def read_sexes(table: Table, column: Column) -> Codes:
     table.reject(
         column,
         column.where(lambda key: key not in _UNSTATED and not meaning(key)),
-        f"is not a sex. Write female or male, or use --leave-out {quoted(column.name)}.",
+        "is not a sex. Write female or male, or explain codes in the header, as in "
+        '"sex (1=male, 2=female)".',
     )
     codes = [SEXES.index(sex) if sex in SEXES else UNKNOWN_SEX for sex in map(meaning, column.keys)]
     by_row: Codes = column.spread(np.array(codes, np.int8))

@@ -49,6 +49,15 @@ def keep_cases(table: Table, options: Options) -> None:
         table.drop(remark, "with nothing but a line of text")
 
 
+def spell_out_codes(table: Table) -> None:
+    """Where a header explains all of its column's codes, put the meanings in their place."""
+    for index, column in enumerate(table.columns):
+        legend = headers.legend(column.name)
+        if legend and set(column.keys[1:]) - PLACEHOLDERS <= legend.keys():
+            table.columns[index] = column.rewritten(legend.get(key, "") for key in column.keys)
+            table.notes.append(f"{quoted(column.name)} is read as its header explains.")
+
+
 def assign_roles(table: Table, options: Options, yes_no: YesNo) -> Roles:
     diagnosis = diagnosis_column(table, options.diagnosis)
     roles = Roles(diagnosis.unified())

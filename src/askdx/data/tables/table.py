@@ -83,13 +83,16 @@ class Table:
             rows = np.flatnonzero(column.spread(wrong))
             self.blame(column, rows, lambda row: f"{quoted(column.cell(row))} {reason}")
 
-    def blame(self, column: Column, rows: Ints, problem: Callable[[int], str]) -> None:
+    def blame(self, column: Column, rows: Ints, problem: str | Callable[[int], str]) -> None:
+        """Note a problem with these cells: the same text for each, or one made from its row."""
         shown = rows[: min(_PROBLEMS_PER_COLUMN, _PROBLEMS_SHOWN - len(self._problems))]
         self._unlisted += len(rows) - len(shown)
         label = f"{column.letter} ({quoted(column.name)})" if column.letter else quoted(column.name)
         for row in shown.tolist():
             where = f"{self.sources[self.source[row]]}, row {self.rows[row]}, column {label}"
-            self._problems.append(f"{where}: {problem(row)}")
+            self._problems.append(
+                f"{where}: {problem if isinstance(problem, str) else problem(row)}"
+            )
 
     def check(self) -> None:
         """Raise the problems so far, one a line."""

@@ -9,7 +9,7 @@ from askdx.data.tables import vocabulary as words
 from askdx.data.tables.columns import Column, fold
 from askdx.data.tables.options import Options
 from askdx.data.tables.table import Table, listing
-from askdx.domain.arrays import NO, NOT_ASKED, UNSURE, YES, Codes
+from askdx.domain.arrays import NO, NOT_ASKED, UNSURE, YES, Bools, Codes
 from askdx.errors import DataError
 
 OTHER = -1  # neither yes, no nor "don't know"
@@ -58,8 +58,17 @@ class YesNo:
     def fits(self, column: Column) -> bool:
         return len(column.values) <= MOST_SPELLINGS and OTHER not in self.codes(column)
 
-    def is_placeholder(self, key: str) -> bool:
-        return self._codes.get(key) == NOT_ASKED
+    def placeholders(self, column: Column) -> Bools:
+        """By value: whether it only stands in for an empty cell."""
+        # The first two tests spare folding a million identifiers or notes.
+        return np.array(
+            [
+                0 < len(value) < 16
+                and not value[-1].isdigit()
+                and self._codes.get(fold(value)) == NOT_ASKED
+                for value in column.values
+            ]
+        )
 
     def ticked(self, columns: Sequence[Column]) -> list[Column]:
         """Of these yes/no columns, those in which only positives are marked.
