@@ -9,7 +9,8 @@ import torch
 from torch import Tensor, nn
 
 from askdx.agents.contract import Agent, Run, Weights
-from askdx.agents.neural.encoding import Encoding, snapshot
+from askdx.agents.neural.encoding import snapshot
+from askdx.agents.neural.evidence import Evidence
 from askdx.agents.neural.networks import adam, arrays_of, descend, mlp, outputs, tensor, with_arrays
 from askdx.agents.neural.pool import Pool, training_patients
 from askdx.agents.neural.q_learning import best
@@ -43,15 +44,19 @@ class AarlcSettings(TrainingSettings):
         "threshold_share": 1.0,
         "baseline": False,
         "reopen": False,
+        "faint_no": False,
+        "entropy_bonus": 0.01,
+        "bonus_updates": 1000,
     }
 
-    dialogues: int = bounded(150_000, ge=1)
+    dialogues: int = bounded(280_000, ge=1)
     validations: int = bounded(10, ge=1)
+    validation_cases: int = bounded(1500, ge=1)
     batch: int = bounded(64, ge=1)  # interviews for each update of the two networks
     policy_hidden: tuple[int, ...] = (192,)
-    classifier_hidden: tuple[int, ...] = (192, 192)
+    classifier_hidden: tuple[int, ...] = (256, 256)
     rate: float = bounded(3e-3, gt=0)  # the classifier's
-    policy_rate_share: float = bounded(1.0, gt=0)
+    policy_rate_share: float = bounded(0.7, gt=0)
     last_rate_share: float = bounded(0.05, ge=0)  # the rates fall linearly to this share
     gamma: float = bounded(0.5, ge=0, le=1)
     mu: float = bounded(1.0, ge=0)  # weighs questions, hits and diagnoses
@@ -59,9 +64,10 @@ class AarlcSettings(TrainingSettings):
     inertia: float = bounded(0.99, ge=0, le=1)  # λ: how slowly the thresholds move
     first_threshold: float = bounded(1.0, ge=0)  # nats
     # A threshold moves toward this share of a right diagnosis's entropy. Less means more questions.
-    threshold_share: float = bounded(0.9, ge=0, le=1)
-    entropy_bonus: float = bounded(0.01, ge=0)  # falls to 0 over `bonus_updates`
-    bonus_updates: int = bounded(1000, ge=1)
+    threshold_share: float = bounded(0.8, ge=0, le=1)
+    entropy_bonus: float = bounded(0.15, ge=0)  # falls to 0 over `bonus_updates`
+    bonus_updates: int = bounded(10_000, ge=1)
+    faint_no: bool = True  # see `Evidence.fit`
     baseline: bool = True  # subtract each turn's mean return
     reopen: bool = True  # open each training interview with a random one of the record's symptoms
 
@@ -73,7 +79,7 @@ class Aarlc(Agent[AarlcSettings]):
         self, catalog: Catalog, settings: AarlcSettings, weights: Weights, max_questions: int
     ) -> None:
         super().__init__(catalog, settings, weights, max_questions)
-        self.encoding = Encoding.from_array(weights["encoding"])
+        self.encoding = Evidence(catalog, weights)
         self.networks = with_arrays(_Networks(catalog, settings, self.encoding), weights)
 
     @classmethod
@@ -112,9 +118,9 @@ def adapt(thresholds: Floats, conditions: Ints, entropies: Floats, inertia: floa
 
 
 class _Networks(nn.Module):
-    def __init__(self, catalog: Catalog, settings: AarlcSettings, encoding: Encoding) -> None:
+    def __init__(self, catalog: Catalog, settings: AarlcSettings, encoding: Evidence) -> None:
         super().__init__()
-        inputs = encoding.size(catalog.slots.count)
+        inputs = encoding.size
         self.policy = mlp(inputs, settings.policy_hidden, len(catalog.findings))
         self.classifier = mlp(inputs, settings.classifier_hidden, len(catalog.conditions))
 
@@ -132,7 +138,8 @@ class _Turn(NamedTuple):
 class AarlcLearner(Learner[AarlcSettings]):
     def __init__(self, data: Dataset, settings: AarlcSettings, run: Run) -> None:
         super().__init__(data, settings, run)
-        self.encoding = Encoding.of(data, signed=True, turn=False)
+        self.fitted = Evidence.fit(data, faint_no=settings.faint_no, turn=False)
+        self.encoding = Evidence(data.catalog, self.fitted)
         self.networks = _Networks(data.catalog, settings, self.encoding)
         self.optimisers = [
             adam(part.parameters(), settings.rate) for part in self.networks.children()
@@ -162,8 +169,7 @@ class AarlcLearner(Learner[AarlcSettings]):
         return Step(len(pool), sum(float(turn.rewards.sum()) for turn in turns), loss)
 
     def agent(self) -> Aarlc:
-        weights = arrays_of(self.networks)
-        weights |= {"encoding": self.encoding.to_array(), "thresholds": self.thresholds.copy()}
+        weights = arrays_of(self.networks) | self.fitted | {"thresholds": self.thresholds.copy()}
         return Aarlc(self.data.catalog, self.settings, weights, self.data.max_questions)
 
     def merit(self, metrics: Mapping[str, float]) -> float:

@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Exit, Option
 
 from askdx.cli import shared
-from askdx.cli.output import note, printable, progress_bars, show_table
+from askdx.cli.output import note, printable, progress_bars
+from askdx.cli.reading import Reading, reads_data
 
 _AGENT = (
     "An agent, an ablation such as HRL+KG, or either with ':key=value,...'. Give it once for "
@@ -15,6 +16,7 @@ _AGENT = (
 _SET = "key=value, for the agents that have it. Repeat a key to try each value."
 
 
+@reads_data
 def compare(
     data: shared.Data,
     agent: Annotated[list[str] | None, Option(help=_AGENT)] = None,
@@ -22,7 +24,6 @@ def compare(
     seeds: Annotated[int, Option(help="How many seeds, counted from 0.")] = 1,
     preset: shared.Preset = "compact",
     settings: Annotated[list[str] | None, Option("--set", help=_SET)] = None,
-    subset: shared.Subset = None,
     split: shared.Split = "test",
     mode: shared.Mode = None,
     budget: shared.Budget = None,
@@ -32,6 +33,8 @@ def compare(
     again: Annotated[bool, Option("--again", help="Repeat finished runs too.")] = False,
     ray: shared.Ray = None,
     gpus: Annotated[float, Option(min=0, help="With --ray: the GPUs for each run.")] = 0,
+    *,
+    reading: Reading,
 ) -> None:
     """Compare agents over seeds and settings, beside the published figures."""
     import askdx
@@ -46,7 +49,7 @@ def compare(
     grid = parse_grid(settings or ())
     with connect(ray, gpus) as cluster, progress_bars() as progress:
         outcome = comparison.compare(
-            askdx.read(data, subset=subset),
+            askdx.read(data, **reading),
             agent or (),
             out=out,
             seeds=seeds,
@@ -59,9 +62,7 @@ def compare(
             note=note,
         )
     for table in outcome.tables:
-        print(printable(table.title), end="\n\n")
-        show_table(table.rows, table.header, figures=range(1, len(table.header)))
-        print("", *table.notes, "", sep="\n")
+        print(printable(table.text()))
     if outcome.files:
         print(printable(f"In {out}: {', '.join(file.name for file in outcome.files)}"))
     if outcome.failures:

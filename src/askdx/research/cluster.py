@@ -4,7 +4,8 @@ import logging
 import os
 import socket
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from ipaddress import ip_address
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -92,23 +93,25 @@ def connect(address: str | None = None, gpus: float = 0) -> Iterator[Loop]:
     if address is None:
         yield Loop()
         return
-    if address != LOCAL:
-        _knock(address)
+    on_this_machine = address == LOCAL or ip_address(_knock(address)).is_loopback
     with needs_extra("ray"):
         import ray
 
-    try:
-        _join(address)
-        if gpus > ray.cluster_resources().get("GPU", 0):
-            raise ClusterError(f"The Ray cluster at {address} does not have {gpus:g} GPUs.")
-        yield RayCluster(gpus)
-    finally:
-        ray.shutdown()
+    if ray.is_initialized():
+        raise InputError("This process is already connected to Ray: use RayCluster() itself.")
+    with loopback_only() if on_this_machine else nullcontext():
+        try:
+            _join(address)
+            if gpus > ray.cluster_resources().get("GPU", 0):
+                raise ClusterError(f"The Ray cluster at {address} has too few GPUs for {gpus:g}.")
+            yield RayCluster(gpus)
+        finally:
+            ray.shutdown()
 
 
 @contextmanager
-def private_start() -> Iterator[None]:
-    """Ray nodes that start in this block listen on loopback, and contact nothing else."""
+def loopback_only() -> Iterator[None]:
+    """In this block, Ray and the nodes that it starts keep to loopback."""
     from unittest.mock import patch
 
     settings = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
@@ -135,19 +138,14 @@ def _call(function: Callable[[Any], Any], share: Sequence[Any]) -> list[Any]:
 def _join(address: str) -> None:
     import ray
 
-    quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
     try:
-        if address == LOCAL:
-            with private_start():
-                ray.init(LOCAL, include_dashboard=False, **quiet)
-        else:
-            ray.init(address, **quiet)
+        ray.init(address, include_dashboard=False, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, RuntimeError, ValueError) as error:
         raise ClusterError(f"Cannot join Ray at {address}: {one_line(error)}") from error
 
 
-def _knock(address: str) -> None:
-    """Ray itself would go on trying a closed port for minutes."""
+def _knock(address: str) -> str:
+    """The IP address that answers there. Ray itself would go on trying a closed port."""
     try:
         parts = urlsplit(address if "://" in address else f"//{address}")
         host, port = parts.hostname, parts.port
@@ -156,7 +154,8 @@ def _knock(address: str) -> None:
     if not (host and port):
         raise InputError(f"A Ray address is {LOCAL!r} or HOST:PORT, not {address!r}.")
     try:
-        socket.create_connection((host, port), _CONNECT_SECONDS).close()
+        with socket.create_connection((host, port), _CONNECT_SECONDS) as connection:
+            return str(connection.getpeername()[0])
     except OSError as error:
         raise ClusterError(
             f"Cannot reach a Ray cluster at {address}: {error.strerror or error}. "

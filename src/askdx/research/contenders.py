@@ -19,7 +19,7 @@ ABLATIONS = {
 }
 _SWITCHES = ("hdc", "knowledge_graph", "entropy_reward")
 _ALL_ABLATIONS = "ablations"
-_BETWEEN_SETTINGS = re.compile(r",(?=\s*\w+\s*=)")  # a list's own commas stay in its value
+_BETWEEN_SETTINGS = re.compile(r",(?=\s*[\w-]+\s*=)")  # a list keeps its own commas
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,8 @@ from pathlib import Path
 from time import perf_counter, process_time
 from typing import Any, Self
 
+import numpy as np
+
 from askdx.agents.contract import Progress, ignore
 from askdx.agents.rollout import DEFAULT_GOAL, Evaluation
 from askdx.api import train
@@ -156,7 +158,11 @@ def forget(task: Task) -> None:
 def training_hash(data: Dataset) -> str:
     """The data's hash, with the facts beside its cases that shape a training."""
     facts = [(condition.group, condition.severity) for condition in data.catalog.conditions]
-    return fingerprint(data.fingerprint, data.max_questions, facts)
+    key = fingerprint(data.fingerprint, data.max_questions, facts)
+    if data.knowledge is None:
+        return key
+    tables = [table for table in vars(data.knowledge).values() if isinstance(table, np.ndarray)]
+    return fingerprint(key, [hashlib.sha256(table.tobytes()).hexdigest() for table in tables])
 
 
 def fingerprint(*values: object) -> str:

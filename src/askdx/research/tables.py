@@ -1,7 +1,7 @@
 """A comparison's tables: as text for the terminal and Markdown, and as numbers in CSV."""
 
 import csv
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,11 +19,22 @@ class Table:
     rows: list[list[str]]
     notes: list[str]
 
+    def text(self) -> str:
+        """Aligned columns, as wide as they need to be: no figure is ever folded."""
+        rows = self._padded(lambda cell: cell)
+        header, *body = ("  ".join(row).rstrip() for row in rows)
+        return "\n".join([self.title, "", header, "-" * len(header), *body, "", *self.notes, ""])
+
     def markdown(self) -> str:
-        rule = ["---", *["--:"] * (len(self.header) - 1)]
-        grid = [f"| {' | '.join(map(_literal, row))} |" for row in (self.header, rule, *self.rows)]
-        notes = " ".join(self.notes)
-        return "\n".join([f"## {_literal(self.title)}", "", *grid, "", notes, ""])
+        header, *body = self._padded(_literal)
+        rule = ["-" * len(header[0]), *("-" * max(len(cell) - 1, 1) + ":" for cell in header[1:])]
+        grid = [f"| {' | '.join(row)} |" for row in (header, rule, *body)]
+        return "\n".join([f"## {_literal(self.title)}", "", *grid, "", *self.notes, ""])
+
+    def _padded(self, write: Callable[[str], str]) -> list[list[str]]:
+        rows = [[write(cell) for cell in row] for row in (self.header, *self.rows)]
+        first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
+        return [[row[0].ljust(first), *map(str.rjust, row[1:], others)] for row in rows]
 
 
 def tables_of(standings: Standings) -> list[Table]:
@@ -115,4 +126,4 @@ def _write_csv(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
 
 def _literal(text: str) -> str:
     """Text that Markdown shows as it is."""
-    return "".join(f"\\{c}" if c in "\\|<[*`" else c for c in " ".join(text.split()))
+    return "".join(f"\\{c}" if c in "\\|<[*`" else c for c in text.replace("\n", " "))

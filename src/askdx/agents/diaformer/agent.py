@@ -14,7 +14,8 @@ from askdx.agents.neural.pool import training_patients
 from askdx.agents.neural.q_learning import best
 from askdx.agents.neural.schedules import warm_then_decay
 from askdx.agents.neural.training import Learner, Step, train
-from askdx.domain.arrays import STOP, Bools, Floats, Ints, softmax
+from askdx.domain.arrays import STOP, Bools, Codes, Floats, Ints, softmax
+from askdx.domain.cases import Cases
 from askdx.domain.catalog import Catalog
 from askdx.domain.dataset import Dataset
 from askdx.domain.state import Answers, Patients, State
@@ -69,11 +70,14 @@ class Diaformer(Agent[DiaformerSettings]):
     def _read(self, state: State, rows: Ints) -> None:
         told = state.memory["told"]
         for group in by_length(self.tokeniser.lengths(told[rows]), _READ_AT_ONCE):
-            tokens = self.tokeniser(told[rows[group]], state.opening[rows[group]])
+            some = rows[group]
+            tokens = self.tokeniser(
+                told[some], state.opening[some], state.age[some], state.sex[some]
+            )
             with torch.inference_mode():
                 following, conditions = self.network(tokens, tokens.count[:, None], tokens.count)
-            state.memory["next"][rows[group]] = softmax(array(following[:, 0]))
-            state.memory["belief"][rows[group]] = softmax(array(conditions))
+            state.memory["next"][some] = softmax(array(following[:, 0]))
+            state.memory["belief"][some] = softmax(array(conditions))
 
 
 def remaining(tokens: Tokens, queried: Ints, findings: int) -> Bools:
@@ -102,17 +106,14 @@ class DiaformerLearner(Learner[DiaformerSettings]):
     def step(self) -> Step:
         settings = self.settings
         cases = self.draw(settings.batch)[np.arange(settings.batch).repeat(settings.orders)]
-        told, opening = self.tokeniser.told(cases.answers()), cases.opening()
-        targets = cases.targets(len(self.data.catalog.conditions))
-        losses = [
-            self._losses(self.tokeniser(told[rows], opening[rows], self.rng), targets[rows])
-            for rows in by_length(self.tokeniser.lengths(told), settings.group)
-        ]
+        told = self.tokeniser.told(cases.answers())
+        groups = by_length(self.tokeniser.lengths(told), settings.group)
+        losses = [self._losses(cases[rows], told[rows]) for rows in groups]
         of_findings, of_conditions = (torch.cat(part).mean() for part in zip(*losses, strict=True))
         warm_until = min(settings.warm_up * settings.batch / settings.dialogues, 0.5)
         rate = warm_then_decay(settings.rate, self.progress, warm_until)
-        loss = descend(self.optimiser, of_findings + of_conditions, rate, _MAX_NORM)
-        return Step(settings.batch, loss=loss)
+        loss = of_findings + settings.diagnosis_weight * of_conditions
+        return Step(settings.batch, loss=descend(self.optimiser, loss, rate, _MAX_NORM))
 
     def agent(self) -> Diaformer:
         weights = arrays_of(self.network) | {"denials": np.array(self.data.dialogues)}
@@ -121,8 +122,10 @@ class DiaformerLearner(Learner[DiaformerSettings]):
     def merit(self, metrics: Mapping[str, float]) -> float:
         return metrics.get("ddf1", metrics["accuracy"])
 
-    def _losses(self, tokens: Tokens, targets: Floats) -> tuple[Tensor, Tensor]:
+    def _losses(self, cases: Cases, told: Codes) -> tuple[Tensor, Tensor]:
         """One loss for each prefix that holds the opening, and one for each diagnosis."""
+        tokens = self.tokeniser(told, cases.opening(), cases.age, cases.sex, self.rng)
+        targets = cases.targets(len(self.data.catalog.conditions))
         implicit = tokens.count - tokens.explicit
         steps = np.arange(implicit.max() + 1)
         queried = np.minimum(tokens.explicit[:, None] + steps, tokens.count[:, None])

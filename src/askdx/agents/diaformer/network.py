@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from askdx.agents.diaformer.tokens import Tokeniser, Tokens
+from askdx.agents.diaformer.tokens import PERSON_ROWS, Tokeniser, Tokens
 from askdx.agents.neural.networks import DEVICE, tensor
 from askdx.agents.neural.training import TrainingSettings
 from askdx.agents.settings import bounded
@@ -36,9 +36,11 @@ class DiaformerSettings(TrainingSettings):
         "partial": 0.0,
         "reopen": False,
         "least": 0.01,
+        "diagnosis_weight": 1.0,
+        "age_and_sex": False,
     }
 
-    dialogues: int = bounded(250_000, ge=1)
+    dialogues: int = bounded(350_000, ge=1)
     validations: int = bounded(8, ge=1)
     validation_cases: int = bounded(1000, ge=1)
     layers: int = bounded(2, ge=1)
@@ -55,8 +57,10 @@ class DiaformerSettings(TrainingSettings):
     # The share of records diagnosed from only some of their findings, as after a short interview.
     partial: float = bounded(0.3, ge=0, le=1)
     reopen: bool = True  # open each record with a random one of its symptoms
+    diagnosis_weight: float = bounded(4.0, ge=0)  # of its loss, against the next finding's
+    age_and_sex: bool = True  # add their embeddings to the readers'
     end: float = bounded(0.9, ge=0, le=1)  # stop when END is likelier than this,
-    least: float = bounded(0.01, ge=0, le=1)  # or the next question is less likely than this
+    least: float = bounded(0.002, ge=0, le=1)  # or the next question is less likely than this
 
     def __post_init__(self) -> None:
         if self.width % self.heads:
@@ -85,6 +89,10 @@ class Network(nn.Module):
         self.roles = nn.Embedding(len(_ROLES), width)
         for table in (self.findings, self.answers, self.roles):
             nn.init.normal_(table.weight, std=width**-0.5)
+        # Zero at first, so that an age or sex that no training case has changes nothing.
+        self.person = nn.Embedding(PERSON_ROWS, width) if settings.age_and_sex else None
+        if self.person is not None:
+            nn.init.zeros_(self.person.weight)
         self.layers = nn.ModuleList(
             nn.TransformerEncoderLayer(
                 width,
@@ -113,6 +121,8 @@ class Network(nn.Module):
         )
         patients, queries = queried.shape
         readers = self.roles(tensor(np.array([*[_QUERY] * queries, _CLASS])))
+        if self.person is not None:
+            readers = readers + self.person(tensor(tokens.person)).sum(dim=1, keepdim=True)
         read = nn.functional.embedding(tensor(tokens.order), embedded)
         states = torch.cat([read, readers.expand(patients, -1, -1)], dim=1)
         hidden = ~tensor(visibility(tokens, np.column_stack([queried, diagnosed])))

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askdx.domain.arrays import NO, YES, Bools, Codes, Floats, Ints
+from askdx.domain.arrays import AGE_BANDS, NO, SEXES, YES, Bools, Codes, Floats, Ints, age_band
 from askdx.domain.catalog import Catalog, Kind
 
 _BINARY_ANSWERS = 2  # the first rows of the table of answers: yes and no, shared by all findings
+PERSON_ROWS = len(AGE_BANDS) + len(SEXES) + 2  # each with one for unknown
 
 
 class Tokens(NamedTuple):
@@ -22,6 +23,7 @@ class Tokens(NamedTuple):
     order: Ints  # [patients, longest]: indices of tokens, the opening's first; padded with any
     count: Ints  # [patients]
     explicit: Ints  # [patients]: how many of them are the opening's
+    person: Ints  # [patients, 2]: the rows for the age band and the sex
 
 
 class Tokeniser:
@@ -48,7 +50,12 @@ class Tokeniser:
         return counts
 
     def __call__(
-        self, told: Codes, opening: Bools, rng: np.random.Generator | None = None
+        self,
+        told: Codes,
+        opening: Bools,
+        age: Floats,
+        sex: Codes,
+        rng: np.random.Generator | None = None,
     ) -> Tokens:
         """The implicit tokens come in the catalog's order, or are shuffled by `rng`."""
         layout = self.layout
@@ -71,6 +78,7 @@ class Tokeniser:
             order=order,
             count=count,
             explicit=np.bincount(patients[~implicit], minlength=len(told)),
+            person=np.column_stack([age_band(age) + 1, sex + len(AGE_BANDS) + 2]),
         )
 
 
