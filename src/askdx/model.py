@@ -8,6 +8,7 @@ from typing import Any, Self
 from askdx import storage
 from askdx.agents.contract import Agent
 from askdx.agents.registry import agent_class
+from askdx.consult.interview import Interview
 from askdx.domain.catalog import Catalog
 from askdx.domain.transcript import Reply
 from askdx.errors import AskdxError, MissingExtraError, ModelFileError
@@ -49,10 +50,8 @@ class Model:
         max_questions: int | None = None,
         screen: bool = True,
         language: str = "en",
-    ) -> Any:
+    ) -> Interview:
         """Begin one person's interview. docs/interviewing.md explains each argument."""
-        from askdx.consult.interview import Interview
-
         return Interview(
             self.agent,
             age=age,
@@ -68,9 +67,9 @@ class Model:
 
     def parse(self, text: str, language: str = "en") -> dict[str, Reply]:
         """The findings in a person's own words, by id."""
-        from askdx.consult.parsing import ComplaintParser
+        from askdx.consult.parsing import parser_for
 
-        return dict(ComplaintParser(self.catalog, language).parse(text).findings)
+        return dict(parser_for(self.catalog, language).parse(text).findings)
 
     def with_catalog(self, catalog: Catalog) -> Self:
         """The same weights under a catalog that has the same ids, with other wording or facts."""

@@ -1,5 +1,6 @@
 """The planner's side of the agent contract."""
 
+import math
 from functools import cached_property
 from typing import Self
 
@@ -9,9 +10,9 @@ from askdx.agents.contract import Agent, Run, Weights
 from askdx.agents.planner.counts import Counts
 from askdx.agents.planner.differential import DifferentialHead
 from askdx.agents.planner.likelihood import Likelihood
-from askdx.agents.planner.network import Told
 from askdx.agents.planner.posterior import Posterior, log_weights
 from askdx.agents.planner.scoring import EXCLUDED, Scorer, TopKScorer
+from askdx.agents.planner.second_opinion import blended
 from askdx.agents.planner.settings import PlannerSettings
 from askdx.domain.arrays import STOP, Bools, Floats, Ints, softmax
 from askdx.domain.cases import Cases
@@ -32,16 +33,14 @@ class Planner(Agent[PlannerSettings]):
         super().__init__(catalog, settings, weights, max_questions)
         self.likelihood = Likelihood(catalog, settings, weights)
         self.posterior = Posterior(catalog, self.likelihood)
-        self.default_mode = "thorough" if "differential.columns" in weights else "quick"
+        self.default_mode = "thorough" if "differential.slots" in weights else "quick"
         self._scorers: dict[str, Scorer] = {}
 
     @classmethod
     def learn(cls, data: Dataset, settings: PlannerSettings, run: Run) -> Weights:
         from askdx.agents.planner.fitting import fit
 
-        return fit(
-            data, settings, run, lambda w: cls(data.catalog, settings, w, data.max_questions)
-        )
+        return fit(data, settings, run)
 
     def start(self, patients: Patients) -> State:
         state = super().start(patients)
@@ -91,7 +90,7 @@ class Planner(Agent[PlannerSettings]):
         """The least that a question must be worth. A budget maps to it through training's trials."""
         mode = goal.mode or self.default_mode
         if goal.budget is None:
-            return self.settings.stop(mode)
+            return self.settings.stop(mode) * math.log(len(self.catalog.conditions) + 1)
         lengths = self.weights[f"{mode}.reached"][:, : self.limit(goal)].sum(axis=1)
         if goal.budget >= lengths[-1]:
             return -0.5 if goal.budget else np.inf  # above what is not askable
@@ -100,14 +99,13 @@ class Planner(Agent[PlannerSettings]):
 
     def weigh(self, state: State) -> Floats:
         logits = log_weights(state.memory["evidence"]) * self.weights["sharpness"]
+        logits = blended(self.weights, state, logits)
         logits[~state.possible] = EXCLUDED
         return softmax(logits)
 
     def differential(self, state: State) -> Floats:
         belief = self.belief(state)
-        if self._head is None:
-            return belief
-        return self._head.shares(Told(state.answers, state.age, state.sex), belief, state.possible)
+        return belief if self._head is None else self._head.shares(state, belief)
 
     def knowledge(self) -> Knowledge:
         """What the planner holds true, as a table that patients can be drawn from."""
@@ -128,9 +126,9 @@ class Planner(Agent[PlannerSettings]):
 
     @cached_property
     def _head(self) -> DifferentialHead | None:
-        if "differential.columns" not in self.weights:
+        if "differential.slots" not in self.weights:
             return None
-        return DifferentialHead(self.weights, self.settings)
+        return DifferentialHead(self.weights)
 
     def _scorer(self, mode: str) -> Scorer:
         if mode not in self._scorers:

@@ -1,99 +1,130 @@
 """The differential head: the list that a doctor would keep, which is far wider than the belief."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
 
-from askdx.agents.contract import Progress
-from askdx.agents.planner.network import Network, Told, sigmoid
-from askdx.agents.planner.settings import PlannerSettings
-from askdx.domain.arrays import Array, Bools, Floats, softmax
+from askdx.agents.contract import Progress, Weights
+from askdx.agents.planner.network import Batch, Network
+from askdx.domain.arrays import SEXES, YES, Array, Floats, Ints, softmax
+from askdx.domain.catalog import Catalog, Kind
+from askdx.domain.state import State
 from askdx.simulation.metrics import LISTED
 
 _BATCH = 256
-_MIN_SIGHTINGS = 0.001  # an answer rarer than this share of the interviews is no input
-_ON_THE_LIST = 0.45
-_PLAUSIBLE = 0.02  # a condition this likely is listed whatever the head says
+_MOST_CASES_AN_EPOCH = 30_000
+_AGE_STEPS = np.array([1, 2, 4, 6, 10, 12, 14, 16, 18, 20, 25, 30, 35, 40, 45, 50, 55, 60, 65, 75])
+_LEAST_SIGHTINGS = 3
+_DENIAL = 0.25  # as an input, beside 1 for a positive
+
+# The chance of being on the doctor's list that puts a condition on ours.
+_LISTING, _LISTING_IF_SEVERE = 0.5, 0.35
+_PLAUSIBLE = 0.02  # a condition with this much belief is listed whatever the head says
 _LEAST_SHARE = 1.05 * LISTED
 
 
 class DifferentialHead:
-    """Networks that give each condition a chance of being listed, and a share of the list."""
+    """A network that gives each condition a chance of being listed, and a share of the list."""
 
-    def __init__(self, weights: Mapping[str, Array], settings: PlannerSettings) -> None:
-        self.columns = weights["differential.columns"]
-        self.networks = [
-            Network.from_weights(weights, f"differential.{n}") for n in range(settings.head_count)
-        ]
+    def __init__(self, weights: Weights) -> None:
+        self.slots = weights["differential.slots"]
+        self.network = Network.from_weights(weights, "differential")
 
-    def shares(self, told: Told, belief: Floats, possible: Bools) -> Floats:
+    def shares(self, state: State, belief: Floats) -> Floats:
         """Every listed condition gets more than 0.01, and the rest nothing."""
-        inputs = _inputs(told, self.columns, belief)
-        outputs = np.mean([network(inputs) for network in self.networks], axis=0)
-        listing, sharing = np.split(outputs, 2, axis=1)
+        listing, sharing = np.split(self.network(features(state, belief, self.slots)), 2, axis=1)
+        needed = np.where(state.catalog.severe, _LISTING_IF_SEVERE, _LISTING)
         certain = (belief >= _PLAUSIBLE) | (belief == belief.max(axis=1, keepdims=True))
-        claim = np.where(certain, 1 + belief, sigmoid(listing)) * possible
+        claim = np.where(certain, 1 + belief, _sigmoid(listing) - needed) * state.possible
         # Shares above 0.01 leave room for only so many.
         place = np.argsort(np.argsort(-claim, axis=1, kind="stable"), axis=1)
-        listed = (claim > _ON_THE_LIST) & (place < int(1 / _LEAST_SHARE))
+        listed = (claim > 0) & (place < int(1 / _LEAST_SHARE))
         spare = 1 - _LEAST_SHARE * listed.sum(axis=1, keepdims=True, dtype=np.float32)
         shares: Floats = listed * _LEAST_SHARE + spare * softmax(np.where(listed, sharing, -np.inf))
         return shares
 
 
+def input_slots(catalog: Catalog, yes_counts: Floats) -> Ints:
+    """The slots that are inputs of their own. A scale is one number instead."""
+    layout = catalog.slots
+    seen = yes_counts.sum(axis=0) >= _LEAST_SIGHTINGS
+    return np.flatnonzero(seen & layout.positive & ~np.isin(layout.finding, _scales(catalog)))
+
+
+def features(state: State, belief: Floats, slots: Ints) -> Floats:
+    layout, yes = state.catalog.slots, state.answers == YES
+    positive, answered = layout.positives(state.answers), layout.answered(state.answers)
+    levels = [
+        yes[:, layout.span(scale)] @ np.linspace(0, 2, layout.width[scale])[:, None]
+        for scale in _scales(state.catalog)
+    ]
+    columns = (
+        yes[:, slots],
+        *levels,
+        positive[:, layout.width > 1],
+        (answered & ~positive) * np.float32(_DENIAL),
+        np.log1p(answered.sum(axis=1, keepdims=True)) - 3,
+        np.nan_to_num((state.age[:, None] - 40) / 25),
+        state.age[:, None] >= _AGE_STEPS,
+        state.sex[:, None] == np.arange(len(SEXES)),
+        belief,
+    )
+    return np.concatenate(columns, axis=1, dtype=np.float32)
+
+
 def learn_differential(
-    views: Sequence[tuple[Told, Floats]],
+    views: Sequence[Floats],
     truth: Floats,
-    settings: PlannerSettings,
+    width: int,
+    epochs: int,
     rng: np.random.Generator,
     progress: Progress,
 ) -> dict[str, Array]:
-    """Each view is one interview of every case, with its belief. The first is the thorough one.
+    """Each view holds the features of one interview with every case; the first is the thorough one.
 
-    An epoch shows every case twice: in the first view, and in one of the others.
+    Two rows in three come from that one, and the rest from the shorter ones.
     """
-    told = Told(*map(np.concatenate, zip(*(told for told, _ in views), strict=True)))
-    belief = np.concatenate([belief for _, belief in views])
-    cases = len(truth)
-    columns = np.flatnonzero(views[0][0].flags().mean(axis=0) >= _MIN_SIGHTINGS)
-    columns = columns[_distinct(views[0][0].flags()[:, columns])]
-    steps = settings.head_epochs * -(-2 * cases // _BATCH)
+    steps = epochs * -(-3 * min(len(truth), _MOST_CASES_AN_EPOCH) // (2 * _BATCH))
+    inputs = np.stack(views)
+    odds = np.array([2 * (len(views) - 1)] + [1] * (len(views) - 1))
 
-    def batches(network: int) -> Iterator[tuple[Floats, Callable[[Floats], Floats]]]:
-        for epoch in range(settings.head_epochs):
-            other = rng.integers(1, len(views), cases) * cases + np.arange(cases)
-            order = rng.permutation(np.concatenate([np.arange(cases), other]))
-            for start in range(0, len(order), _BATCH):
-                rows = order[start : start + _BATCH]
-                inputs = _inputs(told.take(rows), columns, belief[rows])
-                yield inputs, partial(_slope, truth[rows % cases])
-            done = network * settings.head_epochs + epoch + 1
-            progress("Learning the differential", done, settings.head_count * settings.head_epochs)
+    def batches() -> Iterator[Batch]:
+        order = np.zeros(0, np.int64)
+        for step in range(1, steps + 1):
+            while len(order) < _BATCH:
+                order = np.concatenate([order, rng.permutation(len(truth))])
+            rows, order = order[:_BATCH], order[_BATCH:]
+            view = rng.choice(len(views), _BATCH, p=odds / odds.sum())
+            yield inputs[view, rows], partial(_slope, truth[rows])
+            progress("Learning the differential", step, steps)
 
-    weights: dict[str, Array] = {"differential.columns": columns}
-    size = _inputs(told.take(np.zeros(1, int)), columns, belief[:1]).shape[1]
-    for number in range(settings.head_count):
-        width = settings.head_width
-        network = Network.random((size, width, width, 2 * truth.shape[1]), rng)
-        network.train(batches(number), steps, rate=RATE, decay=DECAY)
-        weights |= network.to_weights(f"differential.{number}")
-    return weights
-
-
-RATE, DECAY = 6e-3, 0.1
-
-
-def _inputs(told: Told, columns: Array, belief: Floats) -> Floats:
-    return np.concatenate([told.features(columns), belief], axis=1)
-
-
-def _distinct(flags: Bools) -> Array:
-    """One of each set of columns that always agree, such as the sites that nobody ever names."""
-    return np.sort(np.unique(np.packbits(flags, axis=0), axis=1, return_index=True)[1])
+    network = Network.random((inputs.shape[2], width, width, 2 * truth.shape[1]), rng)
+    network.train(batches(), steps, rng)
+    return network.to_weights("differential")
 
 
 def _slope(truth: Floats, outputs: Floats) -> Floats:
-    """Binary cross-entropy on being listed, and cross-entropy on the shares."""
+    """Binary cross-entropy on being listed, and absolute error on the listed log-shares.
+
+    A softmax ignores a constant, so each row's mean error is forgiven.
+    """
     listing, sharing = np.split(outputs, 2, axis=1)
-    return np.concatenate([sigmoid(listing) - (truth > LISTED), softmax(sharing) - truth], axis=1)
+    listed = truth > LISTED
+    count = listed.sum(axis=1, keepdims=True, dtype=np.float32).clip(1)
+
+    def centred(values: Floats) -> Floats:
+        kept: Floats = (values - (values * listed).sum(axis=1, keepdims=True) / count) * listed
+        return kept
+
+    error = centred(sharing - np.log(truth + 1e-9))
+    return np.concatenate([_sigmoid(listing) - listed, centred(np.sign(error))], axis=1)
+
+
+def _scales(catalog: Catalog) -> list[int]:
+    return [index for index, finding in enumerate(catalog.findings) if finding.kind is Kind.SCALE]
+
+
+def _sigmoid(logits: Floats) -> Floats:
+    chance: Floats = 0.5 + 0.5 * np.tanh(0.5 * logits)
+    return chance

@@ -1,43 +1,44 @@
 """Fit the planner: count the cases, then tune it on interviews of patients it has not counted."""
 
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 import numpy as np
 
 from askdx.agents.contract import Run, Weights
+from askdx.agents.planner import differential, second_opinion
+from askdx.agents.planner.agent import Planner
 from askdx.agents.planner.counts import Counts
-from askdx.agents.planner.differential import learn_differential
 from askdx.agents.planner.likelihood import pooled
-from askdx.agents.planner.network import Told
 from askdx.agents.planner.posterior import log_weights
 from askdx.agents.planner.settings import PlannerSettings
-from askdx.agents.rollout import final_state
-from askdx.domain.arrays import YES, Array, Bools, Floats, Ints, softmax
+from askdx.agents.planner.trials import Trials
+from askdx.domain.arrays import YES, Array, Bools, softmax
 from askdx.domain.cases import Cases
 from askdx.domain.dataset import Dataset
 from askdx.domain.state import State
 from askdx.domain.transcript import Goal
-from askdx.simulation.simulator import TRUTHFUL, Misreporting, Simulator
+from askdx.simulation.simulator import TRUTHFUL, Misreporting
 
-if TYPE_CHECKING:
-    from askdx.agents.planner.agent import Planner
-
-_FOLDS = 5
-_TRIAL_CELLS = 12_000_000  # patients x (slots + conditions): this bounds the tuning's cost
+# These bound the cost of tuning, however large the data or the catalog.
 _TRIAL_PATIENTS = 12_000
+_HEAD_PATIENTS = 30_000
+_CELLS_A_PATIENT = 1000  # slots + conditions; a larger catalog gets fewer patients
+_OPINION_CELLS = range(200, 200_000)  # cases x conditions: the small data sets
+
 _TABLE_CASES = 1000  # what a knowledge table counts for when it is all there is
 _SMOOTHINGS = np.geomspace(0.1, 100, 10)
-_SHARPNESSES = np.geomspace(0.3, 2, 39)
+_SHARPNESS_RANGE = (0.3, 2.0)
+_CARELESS = Misreporting(miss=0.1, false_yes=0.02)
 _HORIZON = 30  # budgets are calibrated on interviews of at least this limit
 
 
-def fit(
-    data: Dataset, settings: PlannerSettings, run: Run, build: Callable[[Weights], "Planner"]
-) -> Weights:
-    rng = np.random.default_rng(run.seed)
+def fit(data: Dataset, settings: PlannerSettings, run: Run) -> Weights:
+    catalog, rng = data.catalog, np.random.default_rng(run.seed)
     cases = Cases.join([data.train, data.validation])
     counts = _count(data, cases, settings)
+    scale = min(1, _CELLS_A_PATIENT / (catalog.slots.count + len(catalog.conditions)))
+    sample = cases[rng.permutation(len(cases))[: int(scale * _HEAD_PATIENTS)]]
+    few = sample[: int(scale * _TRIAL_PATIENTS)]
     from_visits = data.knowledge is not None and data.knowledge.reasons_for_visit
     weights: dict[str, Array] = {
         **counts.to_weights(),
@@ -45,86 +46,38 @@ def fit(
         "dialogues": np.array(data.dialogues),
         "synthetic": np.array(data.synthetic),
         "reasons_for_visit": np.array(from_visits),
-        "complaints": _complaints(data, cases[:_TRIAL_PATIENTS]),
+        "complaints": _complaints(data, few),
         "smoothing": np.array(_SMOOTHINGS[0] if data.synthetic else _smoothing(data, counts)),
         "sharpness": np.array(1, np.float32),
     }
 
-    catalog = data.catalog
-    size = min(_TRIAL_PATIENTS, _TRIAL_CELLS // (catalog.slots.count + len(catalog.conditions)))
-    trials = _Trials(data, cases[rng.permutation(len(cases))[:size]], build, rng)
-    careless = Misreporting(2 * settings.miss, 2 * settings.false_yes)
+    trials = Trials(data, few, settings, weights, rng)
+    run.progress("Calibrating", 0, 3)
     # Patients drawn from reasons for the visit are tidier than people, and would teach too much
     # confidence.
     if not from_visits:
-        weights["sharpness"] = _sharpness(trials, weights, careless)
+        weights["sharpness"] = _sharpness(trials)
     for done, mode in enumerate(("quick", "thorough"), 1):
-        weights |= _budget_curve(trials, weights, mode)
-        run.progress("Calibrating budgets", done, 2)
-    if trials.cases.differential is not None:
+        run.progress("Calibrating", done, 3)
+        weights |= _budget_curve(trials, mode)
+    small = len(cases) * len(catalog.conditions) in _OPINION_CELLS
+    if small and not data.synthetic and len(catalog.conditions) > 1:
+        weights |= _second_opinion(trials)
+    run.progress("Calibrating", 3, 3)
+
+    if cases.differential is not None:
+        slots = differential.input_slots(catalog, counts.yes)
+        trials = Trials(data, sample, settings, weights, rng)
         views = [
-            trials.collect(weights, Goal("thorough")),
-            trials.collect(weights, Goal("quick")),
-            trials.collect(weights, Goal("thorough"), cut_short=True),
-            trials.collect(weights, Goal("thorough"), careless, cut_short=True),
+            np.concatenate([differential.features(s, p.belief(s), slots) for p, s in endings])
+            for endings in _of_every_length(trials, _CARELESS)
         ]
-        weights |= learn_differential(views, trials.cases.differential, settings, rng, run.progress)
+        truth = trials.cases.targets(len(catalog.conditions))
+        weights |= differential.learn_differential(
+            views, truth, settings.head_width, settings.head_epochs, rng, run.progress
+        )
+        weights["differential.slots"] = slots
     return weights
-
-
-class _Trials:
-    """Cross-validation: each patient meets a planner that has not counted their fold."""
-
-    def __init__(
-        self,
-        data: Dataset,
-        cases: Cases,
-        build: Callable[[Weights], "Planner"],
-        rng: np.random.Generator,
-    ) -> None:
-        self.catalog, self.build, self.rng = data.catalog, build, rng
-        fold = cases.folds(1 if data.synthetic else _FOLDS)
-        self.counted = not data.synthetic
-        self.folds = [cases[fold == number] for number in np.unique(fold)]
-        self.cases = Cases.join(self.folds)
-
-    def batches(
-        self, weights: Weights, misreporting: Misreporting = TRUTHFUL
-    ) -> Iterator[tuple["Planner", Simulator]]:
-        """In the order of `self.cases`."""
-        for fold in self.folds:
-            counts = Counts.from_weights(weights)
-            if self.counted:
-                counts -= Counts.of_cases(self.catalog, fold)
-            planner = self.build({**weights, **counts.to_weights()})
-            for batch in fold.batches(planner.batch_size):
-                yield planner, Simulator(self.catalog, batch, misreporting, self.rng)
-
-    def interviews(
-        self,
-        weights: Weights,
-        goal: Goal,
-        misreporting: Misreporting = TRUTHFUL,
-        cut_short: bool = False,
-    ) -> Iterator[tuple["Planner", State]]:
-        """The states in which the interviews end; if cut short, each at a random length."""
-        for planner, simulator in self.batches(weights, misreporting):
-            lengths = self.rng.integers(planner.limit(goal) + 1, size=len(simulator.cases))
-            yield planner, final_state(planner, simulator, goal, lengths if cut_short else None)[1]
-
-    def collect(
-        self,
-        weights: Weights,
-        goal: Goal,
-        misreporting: Misreporting = TRUTHFUL,
-        cut_short: bool = False,
-    ) -> tuple[Told, Floats]:
-        parts = [
-            (state.answers, state.age, state.sex, planner.belief(state))
-            for planner, state in self.interviews(weights, goal, misreporting, cut_short)
-        ]
-        answers, age, sex, belief = map(np.concatenate, zip(*parts, strict=True))
-        return Told(answers, age, sex), belief
 
 
 def _count(data: Dataset, cases: Cases, settings: PlannerSettings) -> Counts:
@@ -141,11 +94,8 @@ def _complaints(data: Dataset, cases: Cases) -> Bools:
     catalog = data.catalog
     is_symptom = np.array([not (f.options or f.antecedent or f.parent) for f in catalog.findings])
     symptoms: Bools = is_symptom[catalog.slots.finding]
-    lone = sum(
-        ((batch.opening() & (batch.answers() == YES) & symptoms).sum(axis=1) == 1).sum()
-        for batch in cases.batches()
-    )
-    return symptoms & (not data.dialogues and lone >= 0.95 * len(cases))
+    lone = (cases.opening() & (cases.answers() == YES) & symptoms).sum(axis=1) == 1
+    return symptoms & (not data.dialogues and lone.mean() >= 0.95)
 
 
 def _smoothing(data: Dataset, counts: Counts) -> float:
@@ -165,7 +115,7 @@ def _smoothing(data: Dataset, counts: Counts) -> float:
     return float(max(_SMOOTHINGS, key=fit))
 
 
-def _sharpness(trials: _Trials, weights: Weights, careless: Misreporting) -> Array:
+def _sharpness(trials: Trials) -> Array:
     """The power of the posterior at which confidence matches accuracy.
 
     Half of the patients are truthful and half careless, since a real one could be either.
@@ -173,13 +123,13 @@ def _sharpness(trials: _Trials, weights: Weights, careless: Misreporting) -> Arr
     logits = np.concatenate(
         [
             log_weights(state.memory["evidence"])
-            for misreporting in (TRUTHFUL, careless)
-            for _, state in trials.interviews(weights, Goal("quick"), misreporting)
+            for misreporting in (TRUTHFUL, _CARELESS)
+            for _, state in trials.endings(Goal("quick"), misreporting)
         ]
     )
     right = logits.argmax(axis=1) == np.tile(trials.cases.condition, 2)
     accuracy = (right.sum() + 1) / (len(right) + 2)  # few cases never justify certainty
-    low, high = _SHARPNESSES[[0, -1]]
+    low, high = _SHARPNESS_RANGE
     for _ in range(10):
         middle = (low * high) ** 0.5
         confidence = softmax(logits * np.float32(middle)).max(axis=1).mean()
@@ -187,11 +137,11 @@ def _sharpness(trials: _Trials, weights: Weights, careless: Misreporting) -> Arr
     return np.array(low, np.float32)
 
 
-def _budget_curve(trials: _Trials, weights: Weights, mode: str) -> dict[str, Array]:
+def _budget_curve(trials: Trials, mode: str) -> dict[str, Array]:
     """For a falling series of thresholds, the share of interviews that reach each turn."""
     parts = []
-    for planner, simulator in trials.batches(weights):
-        rows: Ints = np.arange(len(simulator.cases))
+    for planner, simulator in trials.batches():
+        rows = np.arange(len(simulator.cases))
         state = planner.start(simulator.patients(rows))
         worths = []
         for _ in range(planner.limit(Goal(max_questions=max(planner.max_questions, _HORIZON)))):
@@ -200,6 +150,25 @@ def _budget_curve(trials: _Trials, weights: Weights, mode: str) -> dict[str, Arr
             planner.observe(state, simulator.answer(rows, findings))
         parts.append(np.minimum.accumulate(worths))
     weakest = np.concatenate(parts, axis=1)  # [turns, patients]: the least worth so far
-    thresholds = np.quantile(weakest.clip(-0.25), np.linspace(1, 0, 301))
+    thresholds = np.quantile(weakest.clip(0), np.linspace(1, 0, 301))
     reached = [1 - np.searchsorted(turn, thresholds) / len(turn) for turn in np.sort(weakest)]
-    return {f"{mode}.thresholds": thresholds, f"{mode}.reached": np.float32(reached).T}
+    return {f"{mode}.thresholds": thresholds, f"{mode}.reached": np.array(reached, np.float32).T}
+
+
+def _second_opinion(trials: Trials) -> dict[str, Array]:
+    views = []
+    for endings in _of_every_length(trials, TRUTHFUL):
+        parts = [(second_opinion.flags(state), planner.belief(state)) for planner, state in endings]
+        told, belief = map(np.concatenate, zip(*parts, strict=True))
+        views.append((told, belief))
+    return second_opinion.learn_opinion(views, trials.cases.condition)
+
+
+def _of_every_length(
+    trials: Trials, careless: Misreporting
+) -> Iterator[Iterator[tuple[Planner, State]]]:
+    """Four interviews with each case, the thorough one first."""
+    yield trials.endings(Goal("thorough"))
+    yield trials.endings(Goal("quick"))
+    yield trials.endings(Goal("thorough"), cut_short=True)
+    yield trials.endings(Goal("thorough"), careless, cut_short=True)

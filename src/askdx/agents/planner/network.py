@@ -1,52 +1,22 @@
-"""A small multilayer perceptron, trained and run in NumPy, and what it is fed."""
+"""A small multilayer perceptron, trained and run in NumPy."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count, pairwise, takewhile
-from typing import NamedTuple, Self
+from typing import Self, TypeAlias
 
 import numpy as np
 
-from askdx.domain.arrays import (
-    AGE_BANDS,
-    NO,
-    SEXES,
-    UNSURE,
-    YES,
-    Array,
-    Codes,
-    Floats,
-    Ints,
-    age_band,
-)
+from askdx.domain.arrays import Array, Floats
 
+# Inputs, and a function from the outputs to the gradient of each row's loss.
+Batch: TypeAlias = tuple[Floats, Callable[[Floats], Floats]]
 
-class Told(NamedTuple):
-    """What a batch of interviews collected."""
-
-    answers: Codes
-    age: Floats
-    sex: Codes
-
-    def take(self, rows: Ints) -> "Told":
-        return Told(*(part[rows] for part in self))
-
-    def features(self, columns: Ints) -> Floats:
-        """The chosen columns of `flags`, then the age as a number, as its band, and the sex."""
-        codes, slots = np.divmod(columns, self.answers.shape[1])
-        return np.concatenate(
-            [
-                self.answers[:, slots] == (codes + YES).astype(np.int8),
-                np.nan_to_num((self.age[:, None] - 40) / 25),
-                age_band(self.age)[:, None] == np.arange(len(AGE_BANDS)),
-                self.sex[:, None] == np.arange(len(SEXES)),
-            ],
-            axis=1,
-            dtype=np.float32,
-        )
-
-    def flags(self) -> Array:
-        """[patients, 3 x slots]: yes, then no, then "don't know"."""
-        return np.concatenate([self.answers == code for code in (YES, NO, UNSURE)], axis=1)
+_RATE = 0.012
+_WARM_UP = 0.05  # of the steps
+_DROPOUT = 0.1
+# The pull of the first layer's weights to zero. Each condition's place on a list hangs on a few
+# findings, so this is worth half a point of DDF1.
+_SPARSITY = 0.08
 
 
 class Network:
@@ -57,8 +27,7 @@ class Network:
 
     @classmethod
     def random(cls, sizes: Sequence[int], rng: np.random.Generator) -> Self:
-        layers = [rng.normal(0, (1 / n) ** 0.5, (n + 1, m)) for n, m in pairwise(sizes)]
-        return cls([*layers[:-1], 0 * layers[-1]])
+        return cls([rng.uniform(-1, 1, (n + 1, m)) / n**0.5 for n, m in pairwise(sizes)])
 
     @classmethod
     def from_weights(cls, weights: Mapping[str, Array], name: str) -> Self:
@@ -71,55 +40,52 @@ class Network:
     def __call__(self, inputs: Floats) -> Floats:
         return self._activations(inputs)[-1]
 
-    def train(
-        self,
-        batches: Iterable[tuple[Floats, Callable[[Floats], Floats]]],
-        steps: int,
-        rate: float,
-        decay: float,
-    ) -> None:
-        """AdamW with a short warm-up, then a linear fall to zero.
-
-        A batch is its inputs, and a function from the outputs to each row's loss gradient.
-        """
-        means = [np.zeros_like(layer) for layer in self.layers]
-        squares = [np.full_like(layer, 1e-12) for layer in self.layers]
+    def train(self, batches: Iterable[Batch], steps: int, rng: np.random.Generator) -> None:
+        """Adam, with a short warm-up and then a linear fall to zero."""
+        moments = [(np.zeros_like(layer), np.zeros_like(layer)) for layer in self.layers]
         for step, (inputs, slope_of) in enumerate(batches, 1):
-            now = rate * min(20 * step / steps, 1) * (1 - (step - 1) / steps)
-            activations = self._activations(inputs)
-            slope = slope_of(activations.pop()) / len(inputs)
-            for layer, mean, square in zip(
-                self.layers[::-1], means[::-1], squares[::-1], strict=True
-            ):
-                below = activations.pop()
+            rate = _RATE * min(step / (_WARM_UP * steps), 1) * (1 - (step - 1) / steps)
+            *activations, outputs = self._activations(inputs, rng)
+            slope = slope_of(outputs) / len(inputs)
+            for depth in reversed(range(len(self.layers))):
+                layer, below = self.layers[depth], activations[depth]
                 gradient = np.empty_like(layer)
                 np.matmul(below.T, slope, out=gradient[:-1])
                 slope.sum(axis=0, out=gradient[-1])
-                if activations:
-                    slope = (slope @ layer[:-1].T) * (below > 0)
-                gradient += 1e-12  # keeps the moments of idle weights from going denormal and slow
-                mean *= 0.9
-                mean += gradient
-                square *= 0.99
-                square += np.square(gradient, out=gradient)
-                update = np.sqrt(square, out=gradient)
-                update += 1e-6
-                np.divide(mean, update, out=update)
-                update *= now
-                layer *= 1 - now * decay
-                layer -= update
+                if depth:
+                    slope = slope @ layer[:-1].T
+                    slope *= (below > 0) / np.float32(1 - _DROPOUT)
+                layer -= _adam_step(gradient, *moments[depth], step, rate)
+            first = self.layers[0][:-1]
+            first -= first.clip(-_SPARSITY * rate, _SPARSITY * rate)
 
-    def _activations(self, inputs: Floats) -> list[Floats]:
+    def _activations(self, inputs: Floats, rng: np.random.Generator | None = None) -> list[Floats]:
+        """Every layer's input, then the output. With a generator, units are dropped."""
         activations = [inputs]
         for layer in self.layers:
             output = activations[-1] @ layer[:-1]
             output += layer[-1]
-            activations.append(
-                output if layer is self.layers[-1] else np.maximum(output, 0, out=output)
-            )
+            if layer is not self.layers[-1]:
+                kept = output > 0
+                if rng is not None:
+                    kept &= rng.integers(256, size=kept.shape, dtype=np.uint8) >= round(
+                        256 * _DROPOUT
+                    )
+                    output /= 1 - _DROPOUT
+                output *= kept
+            activations.append(output)
         return activations
 
 
-def sigmoid(logits: Floats) -> Floats:
-    chance: Floats = 0.5 + 0.5 * np.tanh(0.5 * logits)
-    return chance
+def _adam_step(gradient: Floats, mean: Floats, square: Floats, step: int, rate: float) -> Floats:
+    """Update the two moments, kept as sums, and return the step in the gradient's memory."""
+    gradient += 1e-12  # or the moments of idle weights would go denormal, and slow
+    mean *= 0.9
+    mean += gradient
+    square *= 0.99
+    square += np.square(gradient, out=gradient)
+    update: Floats = np.sqrt(square, out=gradient)
+    update += 1e-7
+    np.divide(mean, update, out=update)
+    update *= rate * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
+    return update

@@ -23,14 +23,14 @@ class PlannerSettings(Settings):
     # What a positive answer is worth on record, in nats, beside the information that it brings.
     quick_bonus: float = bounded(0.002, ge=0)
     thorough_bonus: float = bounded(0.3, ge=0)
-    # Without a budget, stop when no question is worth this many nats.
-    quick_stop: float = bounded(0.015, ge=0)
-    thorough_stop: float = bounded(0.02, ge=0)
+    # Without a budget, stop when no question is worth this share of the uncertainty that an
+    # interview starts with: the log of the number of conditions.
+    quick_stop: float = bounded(0.002, ge=0)
+    thorough_stop: float = bounded(0.005, ge=0)
 
-    # The networks that predict a doctor's differential, where the cases have one.
+    # The network that predicts a doctor's differential, where the cases have one.
     head_width: int = bounded(384, ge=1, le=8192)
-    head_epochs: int = bounded(30, ge=1)
-    head_count: int = bounded(1, ge=1, le=64)
+    head_epochs: int = bounded(50, ge=1)
 
     def bonus(self, mode: str) -> float:
         return self.thorough_bonus if mode == "thorough" else self.quick_bonus
