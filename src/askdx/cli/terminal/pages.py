@@ -1,0 +1,107 @@
+"""What the terminal shows without asking: the welcome and the result."""
+
+from collections.abc import Iterator, Sequence
+
+from askdx.cli.terminal.text import GAP, Paragraph, Words, bar, indented, marked
+from askdx.consult.assessment import Assessment, RankedCondition
+from askdx.consult.questions import Statement
+from askdx.consult.red_flags import EMERGENCY
+from askdx.data.acute import is_acute
+from askdx.model import Model
+
+_NAMED = 6  # conditions, to show what a model covers
+_EXPLAINED = 3
+_REASONS = 4
+_BAR_WIDTH = 10
+
+
+def welcome(model: Model, language: str, words: Words) -> Iterator[Paragraph]:
+    yield GAP
+    yield Paragraph(words("title"), "strong accent")
+    yield Paragraph(words("start.lead"))
+    yield GAP
+    yield Paragraph(_coverage(model, language, words))
+    if model.catalog.wording and language not in model.catalog.wording:
+        yield Paragraph(words("covers.untranslated"))
+    yield GAP
+    yield Paragraph(words.disclaimer)
+    yield Paragraph(words("start.emergency"), "strong")
+
+
+def what_to_do(result: Assessment, words: Words) -> Iterator[Paragraph]:
+    yield from _banner(result, words)
+    yield GAP
+    yield Paragraph(result.advice, "strong" if result.urgency == EMERGENCY else "")
+    # A lesser red flag is no ground for the advice, but should still be known.
+    if grounds := dict.fromkeys([*result.grounds, *map(str, result.red_flags)]):
+        yield GAP
+        yield Paragraph(words("result.because"), "strong")
+        yield from (marked("• ", ground) for ground in grounds)
+
+
+def outcome(result: Assessment, words: Words) -> Iterator[Paragraph]:
+    yield GAP
+    yield from what_to_do(result, words)
+    yield GAP
+    if result.likely:
+        yield Paragraph(words("result.conditions"), "strong")
+        yield Paragraph(words("result.conditions_hint"), "faint")
+        for rank, condition in enumerate(result.likely):
+            yield from _condition(condition, words, explained=rank < _EXPLAINED)
+        yield GAP
+    elif result.out_of_scope and result.urgency != EMERGENCY:
+        yield Paragraph(words("result.out_of_scope.title"), "strong")
+        yield Paragraph(words("result.out_of_scope.text"))
+        if result.suggested_model:
+            yield Paragraph(words("result.try"))
+            yield indented(f"askdx --model {result.suggested_model}", "accent")
+        yield GAP
+    yield Paragraph(result.disclaimer, "faint")
+    if result.likely:  # by now the first banner may have scrolled away
+        yield _headline(result, words)
+
+
+def _banner(result: Assessment, words: Words) -> list[Paragraph]:
+    margin = [Paragraph("", EMERGENCY, band=True)] if result.urgency == EMERGENCY else []
+    return [*margin, _headline(result, words), *margin]
+
+
+def _headline(result: Assessment, words: Words) -> Paragraph:
+    level = result.urgency or "unknown"
+    text = words("result.banner", level=words(f"urgency.{level}").upper(), what=result.headline)
+    return Paragraph(text, level, ((level, " "),), band=True)
+
+
+def _condition(condition: RankedCondition, words: Words, explained: bool) -> Iterator[Paragraph]:
+    percent = round(100 * condition.probability)
+    figure = words("percent", value=">99" if percent > 99 else percent)  # nothing is certain
+    lead = (*bar(condition.probability, _BAR_WIDTH, "accent"), ("", f" {figure:>5} "))
+    if explained:
+        yield GAP
+    yield Paragraph(condition.name, "strong" if explained else "", lead)
+    if explained:
+        yield from _reasons("for", "  + ", condition.supporting, words)
+        yield from _reasons("against", "  - ", condition.opposing, words)
+
+
+def _reasons(
+    side: str, mark: str, statements: Sequence[Statement], words: Words
+) -> Iterator[Paragraph]:
+    said = [s.text if s.present else words("result.denied", text=s.text) for s in statements]
+    if said:
+        text = words(
+            "result.reasons", side=words(f"result.{side}"), list="; ".join(said[:_REASONS])
+        )
+        yield marked(mark, text, mark_style=f"strong {side}")
+
+
+def _coverage(model: Model, language: str, words: Words) -> str:
+    catalog = model.catalog
+    count = len(catalog.conditions)
+    if is_acute(catalog):
+        return words("covers.acute", count=count)
+    if model.name == "general":
+        return words("covers.general", count=count)
+    names = [catalog.words(language).condition(c.id).name for c in catalog.conditions[:_NAMED]]
+    key = "covers.some" if count > _NAMED else "covers.all"
+    return words(key, model=model.name, count=count, names=", ".join(names))
