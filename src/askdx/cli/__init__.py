@@ -12,6 +12,7 @@ from askdx.cli.get import get
 from askdx.cli.inspect import inspect
 from askdx.cli.output import printable
 from askdx.cli.sample import sample
+from askdx.cli.serve import serve
 from askdx.cli.train import train
 from askdx.cli.update import update
 from askdx.errors import AskdxError
@@ -24,7 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # a traceback's locals could hold a patient's answers
     context_settings={"help_option_names": ["--help", "-h"]},
 )
-for command in (ask, train, evaluate, inspect, catalog, update, sample, compare, get):
+for command in (ask, serve, train, evaluate, inspect, catalog, update, sample, compare, get):
     app.command()(command)
 
 

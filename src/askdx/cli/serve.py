@@ -1,0 +1,49 @@
+"""`askdx serve`: the page and the HTTP APIs."""
+
+from typing import Annotated
+
+import typer
+
+from askdx.errors import needs_extra
+
+
+def serve(
+    model: Annotated[
+        list[str] | None,
+        typer.Option(help="A model's name or file; acute if none. Repeat it to serve several."),
+    ] = None,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    workers: Annotated[int, typer.Option(min=1, help="How many processes answer.")] = 1,
+    api_key: Annotated[
+        str | None,
+        typer.Option(envvar="ASKDX_API_KEY", help="The key that every API call must carry."),
+    ] = None,
+    public: Annotated[
+        bool, typer.Option("--public", help="Let anyone who can reach --host in, without a key.")
+    ] = False,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(help="A further name that the server goes by, such as a reverse proxy's."),
+    ] = None,
+    allow_origin: Annotated[
+        list[str] | None,
+        typer.Option(help="A site whose pages may call the API, such as https://clinic.example."),
+    ] = None,
+) -> None:
+    """Serve the patients' page at /, the API under /v1 and Infermedica's under /v3."""
+    from askdx.api import load
+
+    with needs_extra("server"):
+        from askdx.server import create_app, launch
+
+    access = launch.access_for(host, api_key, public, allow_host or [], allow_origin or [])
+    models = model or ["acute"]
+    with launch.listen(host, port) as listener:
+        # Built even for workers, so that a bad model is one line here and not a crash in each.
+        app = create_app([load(name) for name in models], access)
+        typer.echo(f"askdx is at {launch.address(listener)} (Ctrl+C stops it)")
+        if workers == 1:
+            launch.run(app, listener)
+        else:
+            launch.run_workers(models, access, listener, workers)

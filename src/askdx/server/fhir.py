@@ -1,0 +1,135 @@
+"""The hand-over as a FHIR R4 bundle."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+from uuid import NAMESPACE_URL, uuid5
+
+from askdx import builtin
+from askdx.consult.interview import Interview
+from askdx.domain.catalog import Catalog
+from askdx.domain.handover import Handover
+from askdx.model import Model
+from askdx.version import __version__
+
+Json: TypeAlias = dict[str, Any]
+
+_ICD10 = "http://hl7.org/fhir/sid/icd-10"
+_SNOMED = "http://snomed.info/sct"
+_VERIFICATION = "http://terminology.hl7.org/CodeSystem/condition-ver-status"
+_ASKED_UNKNOWN = {
+    "system": "http://terminology.hl7.org/CodeSystem/data-absent-reason",
+    "code": "asked-unknown",
+    "display": "Asked But Unknown",
+}
+
+
+def bundle(handover: Handover, talk: Interview, model: Model) -> Json:
+    language = handover.language
+    words = builtin.section(language if language in builtin.languages() else "en", "page")
+    result, catalog = talk.assessment(), model.catalog
+
+    def url(name: str) -> str:
+        return uuid5(NAMESPACE_URL, f"askdx:{handover.id}/{name}").urn
+
+    subject = {"subject": {"reference": url("patient")}}
+    urgency = words["summary.urgency"].format(level=words[f"urgency.{result.urgency or 'unknown'}"])
+    # A hand-over without a differential names no condition as likely here either.
+    likely = result.likely if handover.summary["differential"] else ()
+    resources = {
+        "patient": {"resourceType": "Patient", "gender": handover.transcript.sex or "unknown"},
+        "answers": {
+            "resourceType": "QuestionnaireResponse",
+            "status": "completed" if talk.next_question() is None else "in-progress",
+            **subject,
+            "authored": handover.created,
+            "item": list(_items(handover, talk, words)),
+        },
+        "risk": {
+            "resourceType": "RiskAssessment",
+            "status": "preliminary",
+            "method": {"text": f"askdx {__version__}: {model.name} ({model.agent_name})"},
+            **subject,
+            "occurrenceDateTime": handover.created,
+            "basis": [{"reference": url("answers")}],
+            "prediction": [
+                {
+                    "outcome": _code(catalog, condition.id, language),
+                    "probabilityDecimal": round(condition.probability, 4),
+                }
+                for condition in likely
+            ],
+            "mitigation": f"{urgency}. {result.advice}",
+            "note": [{"text": words["summary.scale"]}, {"text": result.disclaimer}],
+        },
+        "impression": {
+            "resourceType": "ClinicalImpression",
+            "status": "completed",
+            **subject,
+            "date": handover.created,
+            "summary": " ".join([f"{urgency}.", *result.grounds, result.scope_note]).strip(),
+            "finding": [
+                {"itemCodeableConcept": {"text": flag.name}, "basis": flag.reason}
+                for flag in result.red_flags
+            ],
+            "prognosisReference": [{"reference": url("risk")}],
+        },
+    }
+    for id, status in _verifications(handover).items():
+        resources[f"condition/{id}"] = {
+            "resourceType": "Condition",
+            "verificationStatus": {"coding": [{"system": _VERIFICATION, "code": status}]},
+            "code": _code(catalog, id, language),
+            **subject,
+            "recordedDate": handover.created,
+        }
+    return {
+        "resourceType": "Bundle",
+        "identifier": {"system": "urn:ietf:rfc:3986", "value": url("bundle")},
+        "type": "collection",
+        "timestamp": handover.created,
+        "entry": [
+            {"fullUrl": url(name), "resource": _filled(resource)}
+            for name, resource in resources.items()
+        ],
+    }
+
+
+def _items(handover: Handover, talk: Interview, words: Json) -> Iterator[Json]:
+    def item(link: str, text: str, **answer: object) -> Json:
+        return {"linkId": link, "text": text, "answer": [answer]}
+
+    if (age := handover.transcript.age) is not None:
+        years = {"value": round(age, 3), "system": "http://unitsofmeasure.org", "code": "a"}
+        yield item("patient:age", words["age"], valueQuantity=years)
+    if complaint := "".join(c if c.isprintable() else " " for c in handover.complaint).strip():
+        yield item("patient:complaint", words["summary.complaint"], valueString=complaint)
+    for statement in talk.statements():
+        link = "/".join([statement.id, *statement.options])
+        if statement.present is None:
+            yield item(link, statement.text, valueCoding=_ASKED_UNKNOWN)
+        else:
+            yield item(link, statement.text, valueBoolean=statement.present)
+
+
+def _verifications(handover: Handover) -> dict[str, str]:
+    statuses = {condition["id"]: "differential" for condition in handover.summary["differential"]}
+    statuses |= {v.condition: "refuted" for v in handover.transcript.verdicts if not v.confirmed}
+    if handover.diagnosis is not None:
+        statuses[handover.diagnosis] = "confirmed"
+    return statuses
+
+
+def _code(catalog: Catalog, id: str, language: str) -> Json:
+    condition = catalog.condition(id)
+    codes = {_ICD10: condition.icd10, _SNOMED: condition.snomed}
+    coding = [
+        {"system": system, "code": code.upper()}
+        for system, listed in codes.items()
+        for code in (listed or "").replace(",", " ").split()
+    ]
+    return _filled({"coding": coding, "text": catalog.words(language).condition(id).name})
+
+
+def _filled(element: Json) -> Json:
+    """FHIR forbids empty lists."""
+    return {name: value for name, value in element.items() if value != []}

@@ -1,0 +1,70 @@
+"""How the server says no: one shape for every error, which names the field at fault."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from askdx.errors import AskdxError, InputError
+
+
+class Problem(BaseModel):
+    message: str
+    field: str | None = Field(None, description="The part at fault, such as `entries[2].reply`.")
+
+
+class FieldError(InputError):
+    def __init__(self, field: str, message: object) -> None:
+        super().__init__(str(message))
+        self.field = field
+
+
+@contextmanager
+def blaming(field: str) -> Iterator[None]:
+    """Lay the library's objections in the block at this field's door."""
+    try:
+        yield
+    except FieldError:
+        raise
+    except AskdxError as error:
+        raise FieldError(field, error) from error
+
+
+def refusal(
+    path: str,
+    status: int,
+    message: str,
+    field: str | None = None,
+    headers: Mapping[str, str] | None = None,
+) -> Response:
+    if status in (413, 422) and path.startswith("/v3/"):
+        status = 400  # Infermedica's clients take the other two for a broken connection
+    if status == 401:
+        headers = {"www-authenticate": "Bearer"}
+    text = f"{field}: {message}" if field else message
+    # JSON can spell half a surrogate pair, which UTF-8 cannot.
+    problem = Problem(message=text.encode(errors="replace").decode(), field=field)
+    return Response(problem.model_dump_json(), status, headers, "application/json")
+
+
+def handle_errors(app: FastAPI) -> None:
+    @app.exception_handler(AskdxError)
+    async def senseless(request: Request, error: AskdxError) -> Response:
+        return refusal(request.url.path, 422, str(error), getattr(error, "field", None))
+
+    @app.exception_handler(HTTPException)
+    async def declined(request: Request, error: HTTPException) -> Response:
+        return refusal(request.url.path, error.status_code, error.detail, headers=error.headers)
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(request: Request, error: RequestValidationError) -> Response:
+        first = error.errors()[0]
+        place, *steps = first["loc"]
+        field = "".join(f"[{step}]" if isinstance(step, int) else f".{step:.80}" for step in steps)
+        if first["type"] == "json_invalid":
+            return refusal(request.url.path, 400, f"{first['msg']}.", place)
+        return refusal(request.url.path, 422, f"{first['msg']}.", field.lstrip(".") or place)
