@@ -31,7 +31,6 @@ _SHARPNESS = 200  # of the floor at 0 under a diagnosis's value
 class FlatDqnSettings(QSettings):
     paper: ClassVar[Mapping[str, Any]] = PUBLISHED
 
-    dialogues: int = bounded(150_000, ge=1)
     hidden: tuple[int, ...] = (256,)
 
 

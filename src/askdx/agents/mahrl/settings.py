@@ -35,7 +35,6 @@ class MaHrlSettings(QSettings):
     entropy_reward: bool = True
     knowledge_graph: bool = True
 
-    dialogues: int = bounded(150_000, ge=1)
     hidden: tuple[int, ...] = (128,)
     rate: float = bounded(4e-3, gt=0)
     gamma: float = bounded(0.978, ge=0, le=1)

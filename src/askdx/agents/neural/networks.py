@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from askdx.agents.contract import Weights
 from askdx.domain.arrays import Array, Floats
+from askdx.errors import InputError
 
 ModuleT = TypeVar("ModuleT", bound=nn.Module)
 
@@ -40,6 +41,10 @@ def mlp(
 ) -> nn.Sequential:
     """On the device. `dropout` is one rate, or one a layer. No `outputs` leaves an encoder."""
     rates = dropout if isinstance(dropout, Sequence) else [dropout]
+    if any(width < 1 for width in hidden):
+        raise InputError(f"A hidden layer needs at least one unit, and these have {list(hidden)}.")
+    if not all(0 <= rate < 1 for rate in rates):
+        raise InputError(f"A dropout rate must be from 0 to under 1, not {list(rates)}.")
     network = nn.Sequential()
     for layer, width in enumerate(hidden):
         network.extend([nn.Linear(inputs, width), activation()])
