@@ -7,9 +7,10 @@ import numpy as np
 
 from askdx.consult.entries import DURATION, INTENSITY, flags_id
 from askdx.consult.questions import Question
-from askdx.consult.red_flags import EMERGENCY, ROUTINE, SAME_DAY, SELF_CARE, Flag
+from askdx.consult.red_flags import EMERGENCY, ROUTINE, SAME_DAY, SELF_CARE, WARNINGS, Flag
 from askdx.consult.screening import first_group, question_count
 from askdx.consult.situation import Situation
+from askdx.consult.urgency import settled_level
 from askdx.domain.arrays import STOP, YES
 from askdx.domain.catalog import Kind
 from askdx.domain.transcript import Goal, Source
@@ -40,9 +41,10 @@ def _screened(situation: Situation, goal: Goal, room: int | None) -> Question | 
     if due := screening.pressing():
         return _about_flags(situation, due)
     # Under a hard limit the last questions are kept for safety.
-    if room is not None and room <= question_count(screening.closing([EMERGENCY, SAME_DAY])):
+    if room is not None and room <= sum(question_count(situation.flags_due([u])) for u in WARNINGS):
         return _closing(situation)
-    return _from_agent(situation, goal) or _closing(situation) or _to_rule_out(situation)
+    question = None if situation.hopeless else _from_agent(situation, goal)
+    return question or _closing(situation) or _to_rule_out(situation)
 
 
 def _from_agent(situation: Situation, goal: Goal) -> Question | None:
@@ -53,25 +55,27 @@ def _from_agent(situation: Situation, goal: Goal) -> Question | None:
     question = _about_finding(situation, finding)
     if question.kind is Kind.BINARY:
         condition = practice.evidence.points_to(finding, situation.belief)
-        return replace(question, why=practice.phrasebook.why("condition", condition))
+        return practice.phrasebook.aimed(question, "condition", condition)
     told = situation.state.answers[0, situation.state.catalog.slots.span(finding)]
     selected = tuple(question.options[at].id for at in np.flatnonzero(told == YES))
-    return replace(question, why=practice.phrasebook.why("detail"), selected=selected)
+    return replace(question, why=practice.phrasebook.messages["why"]["detail"], selected=selected)
 
 
 def _closing(situation: Situation) -> Question | None:
-    """Beyond the emergencies, only what could still raise the urgency is asked."""
-    screening, triage = situation.screening, situation.triage
-    if due := screening.closing([EMERGENCY]):
+    """Beyond the emergencies, only what could still change the urgency is asked."""
+    if due := situation.flags_due([EMERGENCY]):
         return _about_flags(situation, due)
-    level = replace(triage, screened=False).level
-    if level in (EMERGENCY, SAME_DAY):
+    level = settled_level(situation)
+    if level == EMERGENCY:
         return None
-    higher = [SAME_DAY, ROUTINE] if level == SELF_CARE else [SAME_DAY]
-    if due := screening.closing(higher):
+    if any(flag.urgency == SAME_DAY for flag in situation.screening.confirmed):
+        return None
+    if due := situation.flags_due([SAME_DAY, ROUTINE] if level == SELF_CARE else [SAME_DAY]):
         return _about_flags(situation, due)
-    wanted = [INTENSITY, DURATION] if level == SELF_CARE else [INTENSITY]
-    id = next((id for id in wanted if id not in screening.told.choices), None)
+    # Duration only weighs the conditions, so it is of no use without them.
+    weighed = situation.practice.dangers.known and not situation.out_of_scope
+    wanted = [DURATION, INTENSITY] if weighed else [INTENSITY]
+    id = next((id for id in wanted if id not in situation.told.choices), None)
     return None if id is None else situation.practice.phrasebook.question(id)
 
 
@@ -79,13 +83,13 @@ def _to_rule_out(situation: Situation) -> Question | None:
     practice, findings = situation.practice, situation.state.catalog.finding_indices
     entries = situation.transcript.entries
     done = sum(entry.source == Source.SCREENING and entry.id in findings for entry in entries)
-    if done >= _MOST_RULE_OUTS or situation.out_of_scope or situation.triage.level == EMERGENCY:
+    if done >= _MOST_RULE_OUTS or situation.out_of_scope or settled_level(situation) == EMERGENCY:
         return None
     for condition in practice.dangers.plausible(situation.belief):
         finding = practice.evidence.rule_out(situation.state, situation.belief, condition)
         if finding is not None:
-            why = practice.phrasebook.why("rule_out", condition)
-            return replace(_about_finding(situation, finding), why=why, source=Source.SCREENING)
+            question = replace(_about_finding(situation, finding), source=Source.SCREENING)
+            return practice.phrasebook.aimed(question, "rule_out", condition)
     return None
 
 

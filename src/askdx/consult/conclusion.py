@@ -7,6 +7,7 @@ import numpy as np
 from askdx.consult.assessment import Assessment, RankedCondition
 from askdx.consult.red_flags import EMERGENCY, ROUTINE
 from askdx.consult.situation import Situation
+from askdx.consult.urgency import grounds
 from askdx.domain.arrays import Floats
 
 _LEADING = 5  # how many conditions are explained, and shown at most
@@ -24,8 +25,8 @@ def conclude(situation: Situation) -> Assessment:
     settled = not (out_of_scope or situation.stopped_early) or situation.confirmed
     likely = [c for c in conditions[:_LEADING] if settled and c.probability >= _WORTH_SHOWING]
 
-    grounds = situation.triage.grounds()
-    urgency = grounds[0].urgency if grounds else None
+    found = grounds(situation)
+    urgency = found[0].urgency if found else None
     flags = [phrasebook.red_flag(f.id) for f in situation.screening.raised if f.urgency != ROUTINE]
     level = messages["levels"][urgency or "unknown"]
     # First aid for one emergency can be wrong for another, so only the gravest one's is given.
@@ -41,7 +42,7 @@ def conclude(situation: Situation) -> Assessment:
         urgency=urgency,
         headline=level["headline"],
         advice=" ".join(filter(None, [level["advice"], *actions])),
-        grounds=tuple(dict.fromkeys(map(phrasebook.ground, grounds))),
+        grounds=tuple(dict.fromkeys(phrasebook.ground(key, about) for _, key, about in found)),
         red_flags=tuple(flags),
         out_of_scope=out_of_scope,
         scope_note=" ".join(notes),

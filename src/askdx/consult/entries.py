@@ -16,7 +16,7 @@ from functools import cache, lru_cache
 from askdx import builtin
 from askdx.consult.parsing import parser_for
 from askdx.consult.red_flags import Signs, flags, matches, named, rules
-from askdx.consult.signs import age_signs, reader_for
+from askdx.consult.signs import affirmed, age_signs, own_language, reader_for
 from askdx.domain.arrays import NO, NOT_ASKED, UNSURE, YES
 from askdx.domain.catalog import Catalog, Finding, Kind
 from askdx.domain.transcript import Entry, Reply, Source, encode
@@ -48,6 +48,11 @@ class Told:
         else:
             for id, said in replies(entry).items():
                 self.flags[id] = self.flags.get(id) if said is None else said
+
+    def entries(self) -> list[Entry]:
+        """One entry for each flag and each choice, as it stands now."""
+        said: dict[str, Reply] = {flags_id([id]): reply for id, reply in self.flags.items()}
+        return [Entry(id, reply) for id, reply in (said | self.choices).items()]
 
 
 def flags_id(ids: Iterable[str]) -> str:
@@ -83,7 +88,7 @@ def opening_entries(
 ) -> tuple[Entry, ...]:
     """What a complaint says: its findings, red flags, duration and signs. Its text is not kept."""
     parsed = parser_for(catalog, language).parse(complaint)
-    signs = reader_for(language).read(complaint)
+    signs = reader_for(own_language(catalog, language)).read(complaint)
     said: dict[str, Reply] = dict(parsed.findings)
     for flag in matches(affirmed(signs) | age_signs(age)).raised:
         said[flags_id([flag.id])] = True
@@ -91,10 +96,6 @@ def opening_entries(
         said[DURATION] = next(id for id, limit in _DAYS_BELOW.items() if days < limit)
     said[SIGNS] = signs
     return tuple(Entry(id, reply, Source.OPENING) for id, reply in said.items())
-
-
-def affirmed(said: Mapping[str, bool | None]) -> Signs:
-    return frozenset(id for id, present in said.items() if present)
 
 
 def _checked_signs(reply: Reply) -> Mapping[str, bool | None]:

@@ -1,6 +1,6 @@
 """How a model's findings bear on its conditions: reasons, scope, and what would rule one out."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,16 @@ from askdx.domain.state import Answers, Patients, State
 _USUAL = 0.4  # a finding that at least this share of a condition's patients have
 _FOREIGN = 0.01  # one that a condition all but never causes
 _TELLING = 1.5  # how much likelier an answer must be under a condition to count for it
-_LEADING = 5
+_TOLD = 0.8  # the share of their symptoms that people own to
+
+
+class Misfit(NamedTuple):
+    foreign: float  # symptoms that the condition does not cause
+    explained: float  # symptoms that it does cause
+    history: float  # risk factors that it has
+    sites: float  # the foreign share of each multiple choice, summed
+    details: float  # foreign answers to single choices and scales
+    missing: float  # the surprise, in nats, of its usual symptoms that were denied
 
 
 class Evidence:
@@ -26,6 +35,7 @@ class Evidence:
         symptoms = np.array([not finding.antecedent for finding in catalog.findings])
         self._symptom: Bools = symptoms[layout.finding] & layout.positive
         self._plain: Bools = (layout.width == 1)[layout.finding]  # a yes/no finding's slot
+        self._multiple: Bools = (layout.width > 1) & ~layout.pick_one  # by finding
 
     def has_symptom(self, answers: Codes) -> bool:
         return bool((answers[self._symptom] == YES).any())
@@ -40,12 +50,28 @@ class Evidence:
         order = np.argsort(lift, kind="stable")
         return order[supports[order]][::-1], order[(unexplained | missing)[order]]
 
-    def misfit(self, answers: Codes, belief: Floats) -> float:
-        """How much of what the person has is foreign to even the leading conditions."""
+    def misfit(self, answers: Codes, condition: int) -> Misfit | None:
+        """How badly a condition accounts for the answers; None without real tables."""
         if not self._exact:
-            return 0.0
-        present = np.flatnonzero((answers == YES) & self._symptom & self._plain)
-        return float((self._rate[belief.argmax(), present] <= _FOREIGN).sum())
+            return None
+        layout, rate = self._layout, self._rate[condition]
+        present = (answers == YES) & layout.positive
+        foreign, symptom = present & (rate <= _FOREIGN), self._symptom & self._plain
+        picked = layout.reduce(np.add, np.stack([foreign, present]).astype(np.float32))
+        return Misfit(
+            foreign=int((foreign & symptom).sum()),
+            explained=int((present & ~foreign & symptom).sum()),
+            history=int((present & ~foreign & ~self._symptom & self._plain).sum()),
+            sites=float((picked[0] / picked[1].clip(1))[self._multiple].sum()),
+            details=int((present & (rate <= _FOREIGN / 2) & layout.pick_one[layout.finding]).sum()),
+            missing=-float(np.log1p(-_TOLD * rate[symptom & (answers == NO)]).sum()),
+        )
+
+    def expected(self, state: State, belief: Floats) -> Ints:
+        """The yes/no findings that are still open, the likeliest yes first."""
+        slots = self._open_slots(state)
+        findings: Ints = self._layout.finding[slots[np.argsort(-belief @ self._rate[:, slots])]]
+        return findings
 
     def points_to(self, finding: int, belief: Floats) -> int:
         """The condition that would gain most from a yes."""
@@ -54,12 +80,15 @@ class Evidence:
 
     def rule_out(self, state: State, belief: Floats, condition: int) -> int | None:
         """The finding that the condition usually has and its rivals do not, if one is left."""
-        slots = self._layout.start[state.askable[0] & (self._layout.width == 1)]
+        slots = self._open_slots(state)
         rate = self._rate[:, slots]
         margin = rate[condition] - belief @ rate
         if not len(slots) or margin.max() < _USUAL:
             return None
         return int(self._layout.finding[slots[margin.argmax()]])
+
+    def _open_slots(self, state: State) -> Ints:
+        return self._layout.start[state.askable[0] & (self._layout.width == 1)]
 
 
 def _probed(agent: Agent[Any]) -> Floats:
@@ -73,5 +102,5 @@ def _probed(agent: Agent[Any]) -> Floats:
     )
     belief = agent.belief(agent.start(patients)) + 1e-6
     lift = (belief[:-1] / belief[-1]).T
-    rates: Floats = 0.8 * lift / lift.max(axis=0)
+    rates: Floats = _TOLD * lift / lift.max(axis=0)
     return rates

@@ -12,6 +12,7 @@ from askdx.consult.assessment import Assessment, RankedCondition
 from askdx.consult.conclusion import conclude, explained
 from askdx.consult.entries import PREFIX, Told, opening_entries
 from askdx.consult.questions import Question, Statement
+from askdx.consult.red_flags import WARNINGS
 from askdx.consult.situation import Situation, practice_of
 from askdx.domain.transcript import Entry, Goal, Reply, Source, Transcript, Verdict
 from askdx.errors import InputError, unknown
@@ -116,14 +117,26 @@ class Interview:
 
     def statements(self) -> tuple[Statement, ...]:
         """All that was affirmed, denied or left open, in words and as last corrected."""
-        latest: dict[str, list[Statement]] = {}
-        for entry in self.transcript.entries:
-            fresh: dict[str, list[Statement]] = {}
-            for statement in self._practice.phrasebook.statements(entry):
-                if statement.present is not None or statement.id not in latest:
-                    fresh.setdefault(statement.id, []).append(statement)
-            latest |= fresh
-        return tuple(statement for group in latest.values() for statement in group)
+        phrasebook, catalog, told = self._practice.phrasebook, self._agent.catalog, self._now.told
+        said: list[Statement] = []
+        for id in dict.fromkeys(entry.id for entry in self.transcript.entries):
+            if not self._is_own(id):
+                span = catalog.slots.span(catalog.finding_index(id))
+                said += phrasebook.on_finding(id, self._now.state.answers[0, span])
+        for entry in told.entries():
+            said += phrasebook.statements(entry)
+        return tuple(said)
+
+    def expected_findings(self) -> list[str]:
+        """The ids of the yes/no findings that are still open, the likeliest yes first."""
+        found = self._practice.evidence.expected(self._now.state, self._now.belief)
+        return [self._agent.catalog.findings[index].id for index in found]
+
+    def flags_to_ask(self) -> list[str]:
+        """The ids of the red flags that fit and are not yet asked, the most pressing first."""
+        due = self._now.screening.pressing()
+        due += [flag for urgency in WARNINGS for flag in self._now.flags_due([urgency])]
+        return [flag.id for flag in dict.fromkeys(due)]
 
     def _begin(
         self, agent: Agent[Any], transcript: Transcript, goal: Goal, screen: bool, language: str

@@ -9,7 +9,7 @@ from askdx.agents.replay import replay
 from askdx.consult.entries import opening_entries
 from askdx.consult.parsing import parser_for
 from askdx.consult.red_flags import matches
-from askdx.consult.signs import affirmed, reader_for
+from askdx.consult.signs import affirmed, own_language, reader_for
 from askdx.consult.situation import practice_of
 from askdx.domain.transcript import Entry, Goal, Source, Transcript
 
@@ -40,7 +40,7 @@ def understand(
 ) -> Opening:
     *said, signs = opening_entries(agent.catalog, complaint, age=age, language=language)
     unread = parser_for(agent.catalog, language).parse(complaint).unread
-    read_signs = reader_for(language).read
+    read_signs = reader_for(own_language(agent.catalog, language)).read
     return Opening(
         tuple(_claims(agent, said, language)),
         signs,

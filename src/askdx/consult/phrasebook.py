@@ -11,7 +11,7 @@ from askdx.consult.assessment import RedFlag
 from askdx.consult.entries import PREFIX, SIGNS, flags_id, own_finding, replies
 from askdx.consult.questions import Option, Question, Statement
 from askdx.consult.red_flags import flags
-from askdx.consult.urgency import Ground
+from askdx.consult.signs import own_language
 from askdx.domain.arrays import NO, UNSURE, YES, Codes
 from askdx.domain.catalog import Catalog, Kind
 from askdx.domain.transcript import Entry, Source, encode
@@ -19,8 +19,9 @@ from askdx.domain.transcript import Entry, Source, encode
 
 class Phrasebook:
     def __init__(self, catalog: Catalog, language: str) -> None:
-        self.messages = builtin.section(language, "consult")
-        self._flags = builtin.section(language, "red_flags")["flags"]
+        spoken = own_language(catalog, language)
+        self.messages = builtin.section(spoken, "consult")
+        self._flags = builtin.section(spoken, "red_flags")["flags"]
         self._catalog, self._words = catalog, catalog.words(language)
         self.condition_names = [self._words.condition(c.id).name for c in catalog.conditions]
         self.question = lru_cache(maxsize=2048)(self._question)
@@ -30,21 +31,22 @@ class Phrasebook:
         action = words.get("action", "")
         return RedFlag(id, flags()[id].urgency, words["name"], words["reason"], action)
 
-    def ground(self, ground: Ground) -> str:
-        if ground.key == "flag":
-            return str(self.red_flag(ground.about))
-        name = self._words.condition(ground.about).name
-        return str(self.messages["grounds"][ground.key].format(condition=name))
+    def ground(self, key: str, about: str) -> str:
+        if key == "flag":
+            return str(self.red_flag(about))
+        name = self._words.condition(about).name
+        return str(self.messages["grounds"][key].format(condition=name))
 
-    def why(self, key: str, condition: int | None = None) -> str:
-        name = "" if condition is None else self.condition_names[condition]
-        return str(self.messages["why"][key].format(condition=name))
+    def aimed(self, question: Question, key: str, condition: int) -> Question:
+        """The question, with the condition for whose sake it is asked."""
+        why = self.messages["why"][key].format(condition=self.condition_names[condition])
+        return replace(question, why=why, condition=self._catalog.conditions[condition].id)
 
     def statements(self, entry: Entry) -> list[Statement]:
         """An entry in words: what it affirms, denies and leaves open."""
         if entry.id in self._catalog.finding_indices:
             return list(
-                self._on_finding(entry.id, encode(self._catalog.finding(entry.id), entry.reply))
+                self.on_finding(entry.id, encode(self._catalog.finding(entry.id), entry.reply))
             )
         if entry.id == SIGNS:
             return []
@@ -64,12 +66,12 @@ class Phrasebook:
         return tuple(
             statement
             for finding in dict.fromkeys(layout.finding[chosen].tolist())
-            for statement in self._on_finding(
+            for statement in self.on_finding(
                 self._catalog.findings[finding].id, kept[layout.span(finding)]
             )
         )
 
-    def _on_finding(self, id: str, codes: Codes) -> Iterator[Statement]:
+    def on_finding(self, id: str, codes: Codes) -> Iterator[Statement]:
         question, default = self.question(id), self._catalog.finding(id).default
         name = self._words.finding(id).name
 

@@ -22,6 +22,7 @@ class Question:
     low: str = ""  # what the two ends of a scale mean
     high: str = ""
     why: str = ""
+    condition: str | None = None  # the id of the one that `why` names
     selected: tuple[str, ...] = ()  # options that were already told, to show as chosen
     source: Source = Source.ASKED  # of its answer; SCREENING if it is asked for safety
     number: int = 1

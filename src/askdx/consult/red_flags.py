@@ -15,6 +15,7 @@ from askdx import builtin
 
 Signs: TypeAlias = frozenset[str]
 EMERGENCY, SAME_DAY, ROUTINE, SELF_CARE = "emergency", "same-day", "routine", "self-care"
+WARNINGS = (EMERGENCY, SAME_DAY)  # a routine flag only stands in the way of self-care
 
 
 class Rule(NamedTuple):
@@ -43,6 +44,7 @@ class Flag:
     sex: str | None = None
     min_age: float = 0
     max_age: float = math.inf
+    conclusive: bool = False  # a finding that names it needs no confirming
     in_acute: bool = False  # the `acute` model knows the usual causes
 
     @classmethod

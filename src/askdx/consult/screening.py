@@ -1,11 +1,11 @@
 """Where one person stands on each red flag, and which flags to ask about next."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
-from askdx.consult.entries import DURATION, Told, affirmed
+from askdx.consult.entries import DURATION, Told
 from askdx.consult.red_flags import EMERGENCY, Flag, Signs, flags, matches, rules
-from askdx.consult.signs import age_signs
+from askdx.consult.signs import affirmed, age_signs
 
 MOST_OPTIONS = 8
 
@@ -22,11 +22,11 @@ class Screening:
             context |= {"long"}
         self._context = context.union(written)
         self._first = self._context | opening
-        stated = affirmed(told.flags) | findings
-        self.signs = stated | context | affirmed(written)
+        self.signs = affirmed(told.flags) | findings | context | affirmed(written)
         self._all = self.signs.union(written)
         # A finding such as "vomiting blood" is the flag itself, whatever was answered before.
-        self.confirmed = [flag for flag in matches(stated).raised if flag.id in stated]
+        stated = affirmed(told.flags).union(_conclusive() & findings)
+        self.confirmed = [flags()[id] for id in stated]
 
     @property
     def ends_interview(self) -> bool:
@@ -51,18 +51,23 @@ class Screening:
 
     def pressing(self) -> list[Flag]:
         """The emergencies to ask about before the agent asks anything more."""
-        unclear = self.told.signs is not None and _is_unclear(self._first)
-        suspected = matches(self._all).raised
-        return self._due([*suspected, *matches(self._first).prompted], [EMERGENCY], unclear)
+        wanted = [*matches(self._all).raised, *matches(self._first).prompted]
+        return self._due(wanted, [EMERGENCY], self._opened_unclearly)
 
-    def closing(self, urgencies: Sequence[str]) -> list[Flag]:
-        """The flags of these urgencies that are still to be asked about, given all the answers."""
+    def closing(self, urgencies: Sequence[str], hints: Signs, broadly: bool) -> list[Flag]:
+        """The flags of these urgencies that all the answers, and some hints, leave to ask."""
         found = matches(self._all)
-        return self._due([*found.raised, *found.prompted], urgencies, _is_unclear(self._all))
+        unclear = broadly or self._opened_unclearly or _is_unclear(self._all)
+        return self._due(
+            [*found.raised, *found.prompted, *matches(hints).prompted], urgencies, unclear
+        )
+
+    @property
+    def _opened_unclearly(self) -> bool:
+        return self.told.signs is not None and _is_unclear(self._first)
 
     def _due(self, prompted: list[Flag], urgencies: Sequence[str], unclear: bool) -> list[Flag]:
-        occasions = ("always", "unclear") if unclear else ("always",)
-        wanted = [*prompted, *(flag for flag in flags().values() if flag.ask in occasions)]
+        wanted = [*prompted, *_asked("always"), *(_asked("unclear") if unclear else ())]
         return [
             flag
             for flag in self._fitting(dict.fromkeys(wanted), urgencies)
@@ -80,6 +85,16 @@ def question_count(due: Sequence[Flag]) -> int:
 def first_group(due: Sequence[Flag]) -> Sequence[Flag]:
     """The first of as few questions as possible, of even length."""
     return due[: -(-len(due) // question_count(due))]
+
+
+@cache
+def _asked(occasion: str) -> tuple[Flag, ...]:
+    return tuple(flag for flag in flags().values() if flag.ask == occasion)
+
+
+@cache
+def _conclusive() -> Signs:
+    return frozenset(id for id, flag in flags().items() if flag.conclusive)
 
 
 def _is_unclear(signs: Signs) -> bool:

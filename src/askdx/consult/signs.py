@@ -12,7 +12,7 @@ from itertools import product
 from typing import NamedTuple
 
 from askdx import builtin
-from askdx.consult.parsing import Hit, PhraseMatcher, Stance
+from askdx.consult.parsing import MAX_LENGTH, Hit, PhraseMatcher, Stance
 from askdx.consult.parsing.grammar import fold
 from askdx.consult.red_flags import Signs, named, rules
 from askdx.domain.catalog import Catalog
@@ -61,37 +61,50 @@ class SignReader:
         return signs
 
 
-class FindingSigns(dict[int, Signs]):
-    """The signs that a yes in each of a catalog's slots gives, worked out when first needed."""
+class CatalogSigns:
+    """The signs in a catalog's names, each worked out when it is first needed."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
         spoken = [code for code in builtin.languages() if code in catalog.wording]
         self._language = (spoken or builtin.languages())[0]
+        self._catalog, self._words = catalog, catalog.words(self._language)
+        self.of_slot, self.of_condition = cache(self._of_slot), cache(self._of_condition)
 
-    def __missing__(self, slot: int) -> Signs:
-        catalog, listed = self._catalog, rules()["findings"]
-        index = catalog.slots.finding[slot]
-        finding, words = catalog.findings[index], catalog.words(self._language)
-        key, name = finding.id, words.finding(finding.id).name
+    def _of_slot(self, slot: int) -> Signs:
+        """What a yes in this slot shows. The rules list the ids whose names would mislead."""
+        layout, listed = self._catalog.slots, rules()["findings"]
+        finding = self._catalog.findings[layout.finding[slot]]
+        key, name = finding.id, self._words.finding(finding.id).name
         if finding.options:
-            option = finding.options[slot - catalog.slots.start[index]]
-            key, name = f"{key}/{option}", f"{name} {words.option(finding.id, option).name}"
-
+            option = finding.options[slot - layout.start[layout.finding[slot]]]
+            key, name = f"{key}/{option}", f"{name} {self._words.option(finding.id, option).name}"
         if (stated := listed.get(key, listed.get(finding.id))) is not None:
-            signs = frozenset(stated)
-        else:
-            read = reader_for(self._language).read(name.replace("_", " ")[:200])
-            signs = frozenset(sign for sign, affirmed in read.items() if affirmed)
-            if finding.antecedent:  # "Past stroke" is no stroke
-                signs = signs.intersection(rules()["background"])
-        self[slot] = signs
-        return signs
+            return frozenset(stated)
+        if finding.antecedent:  # "Past stroke" is no stroke, but diabetes still counts
+            return self._read(name).intersection(rules()["background"])
+        return self._read(name)
+
+    def _of_condition(self, index: int) -> Signs:
+        return self._read(self._words.condition(self._catalog.conditions[index].id).name)
+
+    def _read(self, name: str) -> Signs:
+        return affirmed(reader_for(self._language).read(name.replace("_", " ")[:MAX_LENGTH]))
 
 
 @cache
 def reader_for(language: str) -> SignReader:
     return SignReader(language)
+
+
+def own_language(catalog: Catalog, language: str) -> str:
+    """The language of askdx's own words: its first, if only the catalog speaks this one."""
+    if language in catalog.wording and language not in builtin.languages():
+        return builtin.languages()[0]
+    return language
+
+
+def affirmed(said: Mapping[str, bool | None]) -> Signs:
+    return frozenset(id for id, present in said.items() if present)
 
 
 def age_signs(age: float | None) -> Signs:

@@ -1,5 +1,8 @@
 """One moment of an interview: what is known, and what follows from it."""
 
+import math
+import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -7,19 +10,25 @@ from typing import Any
 import numpy as np
 
 from askdx.agents.contract import Agent
+from askdx.consult.dangers import Dangers
 from askdx.consult.entries import Told
-from askdx.consult.evidence import Evidence
+from askdx.consult.evidence import Evidence, Misfit
 from askdx.consult.phrasebook import Phrasebook
-from askdx.consult.red_flags import EMERGENCY, Signs
+from askdx.consult.red_flags import EMERGENCY, Flag, Signs, flags
 from askdx.consult.screening import Screening
-from askdx.consult.signs import FindingSigns
-from askdx.consult.urgency import Dangers, Triage
+from askdx.consult.signs import CatalogSigns, affirmed
 from askdx.data.acute import is_acute
 from askdx.domain.arrays import YES, Bools, Floats
 from askdx.domain.state import State
 from askdx.domain.transcript import Transcript
 
-MOST_MISFIT = 1.0
+# A logistic regression, rounded, on DDXPlus's validation cases and the development vignettes.
+# Other models' records are sparser, so there only a plain excess of foreign symptoms counts.
+_ACUTE_WEIGHTS = Misfit(
+    foreign=0.8, explained=-0.6, history=-0.1, sites=2, details=1.5, missing=0.7
+)
+_ACUTE_LIMIT = 1.05
+_BEYOND_DOUBT = 3
 
 
 class Practice:
@@ -30,7 +39,7 @@ class Practice:
         self.phrasebook = Phrasebook(agent.catalog, language)
         self.evidence = Evidence(agent)
         self.dangers = Dangers(agent.catalog)
-        self.finding_signs = FindingSigns(agent.catalog)
+        self.signs = CatalogSigns(agent.catalog)
         self.is_acute = is_acute(agent.catalog)
 
 
@@ -59,11 +68,6 @@ class Situation:
         age, sex = self.transcript.age, self.transcript.sex
         return Screening(self.told, opening, self._signs(present), age, sex)
 
-    @cached_property
-    def triage(self) -> Triage:
-        dangers = self.practice.dangers
-        return Triage(self.screening, dangers, self.belief, self.out_of_scope, self.screen)
-
     @property
     def stopped_early(self) -> bool:
         return self.screen and self.screening.ends_interview
@@ -76,17 +80,40 @@ class Situation:
     def out_of_scope(self) -> bool:
         if self.confirmed:
             return False
-        answers, evidence = self.state.answers[0], self.practice.evidence
-        if not evidence.has_symptom(answers):
+        if not self.practice.evidence.has_symptom(self.state.answers[0]):
             return bool(self.transcript.entries)
-        if self.practice.is_acute and self._beyond_acute():
-            return True
-        return evidence.misfit(answers, self.belief) > MOST_MISFIT
+        return self._strangeness > 0
 
-    def _beyond_acute(self) -> bool:
-        flags = self.screening.confirmed
-        return any(flag.urgency == EMERGENCY and not flag.in_acute for flag in flags)
+    @property
+    def hopeless(self) -> bool:
+        """So far out of scope that more of the agent's questions would only waste time."""
+        return self._strangeness > _BEYOND_DOUBT and not self.confirmed
+
+    def flags_due(self, urgencies: Sequence[str]) -> list[Flag]:
+        """The flags that are still to be asked about before the interview may end.
+
+        Dangerous conditions that are still plausible bring up their own flags. Out of scope, the
+        advice rests on the flags alone, so more of them are asked.
+        """
+        practice = self.practice
+        plausible = [] if self.out_of_scope else practice.dangers.plausible(self.belief)
+        hints = frozenset().union(*map(practice.signs.of_condition, plausible))
+        return self.screening.closing(
+            urgencies, hints, self.out_of_scope and EMERGENCY in urgencies
+        )
+
+    @cached_property
+    def _strangeness(self) -> float:
+        """How badly even the likeliest condition fits. Above 0, it is something else."""
+        is_acute = self.practice.is_acute
+        if is_acute and any(not flags()[id].in_acute for id in affirmed(self.told.flags)):
+            return math.inf
+        misfit = self.practice.evidence.misfit(self.state.answers[0], int(self.belief.argmax()))
+        if misfit is None:
+            return 0
+        if is_acute:
+            return math.fsum(map(operator.mul, misfit, _ACUTE_WEIGHTS)) - _ACUTE_LIMIT
+        return misfit.foreign - max(misfit.explained, 1)
 
     def _signs(self, slots: Bools) -> Signs:
-        by_slot = self.practice.finding_signs
-        return frozenset().union(*[by_slot[slot] for slot in np.flatnonzero(slots).tolist()])
+        return frozenset().union(*map(self.practice.signs.of_slot, np.flatnonzero(slots).tolist()))

@@ -1,23 +1,32 @@
 """How urgent it is: the highest level that anything calls for, never the top condition's alone."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from askdx.consult.entries import DURATION, INTENSITY
-from askdx.consult.red_flags import EMERGENCY, ROUTINE, SAME_DAY, SELF_CARE
-from askdx.consult.screening import Screening
-from askdx.domain.arrays import Floats
-from askdx.domain.catalog import URGENCIES, Catalog
+from askdx.consult.red_flags import EMERGENCY, ROUTINE, SAME_DAY, SELF_CARE, WARNINGS
+from askdx.consult.situation import Situation
+from askdx.domain.catalog import URGENCIES
 
-# An emergency condition this likely is worth a question that would rule it out.
-PLAUSIBLE = 0.02
-# Each level is advised once the conditions of that urgency or higher are this likely together.
-_ENOUGH = {EMERGENCY: 0.5, SAME_DAY: 0.5, ROUTINE: 0.5}
-# Emergency conditions that stay this likely need a clinician today.
-_NOT_RULED_OUT = 0.15
+# No model knows about red flags, duration or intensity. These answers multiply the odds of each
+# of URGENCIES, which moves an open belief and leaves a settled one as it is.
+_ODDS = {
+    "flags denied": (0.3, 0.4, 1, 1),
+    "hours": (1, 1, 0.5, 1),
+    "days": (1, 1, 0.5, 1),
+    "weeks": (0.5, 0.7, 1, 0.5),
+    "months": (0.2, 0.3, 1, 0.3),
+    "mild": (0.5, 0.5, 1, 2),
+}
+# Emergency conditions that are this likely, whatever the odds above, need a clinician today.
+_NOT_RULED_OUT = 0.2
+# Nor is self-care advised while conditions that need care today are this likely.
+_TOO_OPEN = 0.25
+# Out of scope the belief means little, unless it is all but sure of an emergency.
+_RESEMBLANCE = 0.9
+_FRAIL = frozenset({"baby", "elderly", "pregnant", "weak_immunity"})
 
 
 class Ground(NamedTuple):
@@ -28,77 +37,69 @@ class Ground(NamedTuple):
     about: str = ""  # a red flag's id, or a condition's
 
 
-class Dangers:
-    """The urgency of a catalog's conditions. One without a label counts as routine."""
-
-    def __init__(self, catalog: Catalog) -> None:
-        self._ids = [condition.id for condition in catalog.conditions]
-        self.known = any(condition.urgency for condition in catalog.conditions)
-        rank = np.array([URGENCIES.index(c.urgency or ROUTINE) for c in catalog.conditions])
-        self._at_least = {level: rank <= URGENCIES.index(level) for level in _ENOUGH}
-
-    def plausible(self, belief: Floats) -> list[int]:
-        """The emergency conditions that are still in question, likeliest first."""
-        found = np.flatnonzero(self._at_least[EMERGENCY] & (belief >= PLAUSIBLE))
-        return sorted(found.tolist(), key=lambda condition: -belief[condition])
-
-    def ground(self, belief: Floats) -> Ground:
-        for level, enough in _ENOUGH.items():
-            mass, leader = self._share(belief, level)
-            if mass >= enough:
-                return Ground(level, f"conditions_{level}", leader)
-            if level == EMERGENCY and mass >= _NOT_RULED_OUT:
-                return Ground(SAME_DAY, "not_ruled_out", leader)
-        return Ground(SELF_CARE, f"conditions_{SELF_CARE}")
-
-    def _share(self, belief: Floats, level: str) -> tuple[float, str]:
-        among = belief * self._at_least[level]
-        return float(among.sum()), self._ids[among.argmax()]
+def grounds(situation: Situation) -> list[Ground]:
+    """The reasons for the highest level; none if there is no means to tell."""
+    return _highest(situation, [*_found(situation), *_unasked(situation)])
 
 
-@dataclass(frozen=True)
-class Triage:
-    screening: Screening
-    dangers: Dangers
-    belief: Floats
-    out_of_scope: bool
-    screened: bool  # whether red flags are asked about at all
+def settled_level(situation: Situation) -> str | None:
+    """The level that would stand if every flag that is not yet asked were denied."""
+    screening = situation.screening
+    standing = {flag.id for flag in screening.confirmed}.union(screening.told.flags)
+    found = [each for each in _found(situation) if each.key != "flag" or each.about in standing]
+    return next((ground.urgency for ground in _highest(situation, found)), None)
 
-    def grounds(self) -> list[Ground]:
-        """The reasons for the highest level; none if there is no means to tell."""
-        found = [Ground(flag.urgency, "flag", flag.id) for flag in self.screening.raised]
-        found += self._from_person()
-        if self.dangers.known:
-            found += self._from_model()
-        else:  # "routine" would reassure, on no knowledge of the conditions
-            found = [ground for ground in found if ground.urgency in (EMERGENCY, SAME_DAY)]
-        level = min((ground.urgency for ground in found), key=URGENCIES.index, default=None)
-        return [ground for ground in found if ground.urgency == level]
 
-    @property
-    def level(self) -> str | None:
-        return next((ground.urgency for ground in self.grounds()), None)
+def _highest(situation: Situation, found: list[Ground]) -> list[Ground]:
+    level = min((ground.urgency for ground in found), key=URGENCIES.index, default=None)
+    if level == ROUTINE and not situation.practice.dangers.known:
+        return []  # it would reassure, with no knowledge of the conditions
+    return [ground for ground in found if ground.urgency == level]
 
-    def _from_person(self) -> Iterator[Ground]:
-        screening = self.screening
-        signs, choices, said = screening.signs, screening.told.choices, screening.told.flags
-        if choices.get(INTENSITY) == "severe" or "rated_severe" in signs:
-            yield Ground(SAME_DAY, "intensity")
-        if choices.get(DURATION) == "months":
-            yield Ground(ROUTINE, "duration")
-        if "newborn" in signs:
-            yield Ground(SAME_DAY, "newborn")
-        if not signs.isdisjoint({"baby", "elderly", "pregnant", "weak_immunity"}):
-            yield Ground(ROUTINE, "frail")
-        if any(flag.id in said for flag in screening.unsettled(EMERGENCY)):
-            yield Ground(SAME_DAY, "unsure")
-        if None in said.values():
-            yield Ground(ROUTINE, "unsure")
 
-    def _from_model(self) -> Iterator[Ground]:
-        if self.screened and self.screening.closing([EMERGENCY, SAME_DAY]):
-            yield Ground(SAME_DAY if self.screening.unsettled(EMERGENCY) else ROUTINE, "unfinished")
-        if self.out_of_scope:
-            yield Ground(ROUTINE, "out_of_scope")
-        else:
-            yield self.dangers.ground(self.belief)
+def _found(situation: Situation) -> Iterator[Ground]:
+    screening, told = situation.screening, situation.told
+    for flag in screening.raised:
+        yield Ground(flag.urgency, "flag", flag.id)
+    if told.choices.get(INTENSITY) == "severe" or "rated_severe" in screening.signs:
+        yield Ground(SAME_DAY, "intensity")
+    if told.choices.get(DURATION) == "months":
+        yield Ground(ROUTINE, "duration")
+    if not _FRAIL.isdisjoint(screening.signs):
+        yield Ground(ROUTINE, "frail")
+    if any(flag.id in told.flags for flag in screening.unsettled(EMERGENCY)):
+        yield Ground(SAME_DAY, "unsure")
+    if None in told.flags.values():
+        yield Ground(ROUTINE, "unsure")
+    if situation.practice.dangers.known:
+        yield from _from_conditions(situation)
+
+
+def _unasked(situation: Situation) -> Iterator[Ground]:
+    known = situation.practice.dangers.known
+    if known and situation.screen and any(situation.flags_due([each]) for each in WARNINGS):
+        fitting = situation.screening.unsettled(EMERGENCY)
+        yield Ground(SAME_DAY if fitting else ROUTINE, "unfinished")
+
+
+def _from_conditions(situation: Situation) -> Iterator[Ground]:
+    shares, leaders = situation.practice.dangers.of(situation.belief)
+    if situation.out_of_scope:
+        yield Ground(ROUTINE, "out_of_scope")
+        if shares[0] >= _RESEMBLANCE:
+            yield Ground(SAME_DAY, "resemblance")
+        return
+    if situation.stopped_early and not situation.confirmed:
+        return  # too little was asked to name a condition
+
+    said = situation.told.flags.values()
+    answers = [*situation.told.choices.values(), "flags denied" * (set(said) == {False})]
+    odds = shares * np.prod([_ODDS[answer] for answer in answers if answer in _ODDS], axis=0)
+    # The median level: the most urgent one that, with those above it, holds half of the odds.
+    median = int(np.searchsorted(odds.cumsum(), odds.sum() / 2))
+    level = URGENCIES[median]
+    yield Ground(level, f"conditions_{level}", leaders[median])
+    if level != EMERGENCY and shares[0] >= _NOT_RULED_OUT:
+        yield Ground(SAME_DAY, "not_ruled_out", leaders[0])
+    if level == SELF_CARE and shares[:2].sum() >= _TOO_OPEN:
+        yield Ground(ROUTINE, "too_open", leaders[1])
