@@ -28,20 +28,9 @@ def welcome(model: Model, language: str, words: Words) -> Iterator[Paragraph]:
     yield Paragraph(words("start.emergency"), "strong")
 
 
-def what_to_do(result: Assessment, words: Words) -> Iterator[Paragraph]:
-    yield from _banner(result, words)
-    yield GAP
-    yield Paragraph(result.advice, "strong" if result.urgency == EMERGENCY else "")
-    # A lesser red flag is no ground for the advice, but should still be known.
-    if grounds := dict.fromkeys([*result.grounds, *map(str, result.red_flags)]):
-        yield GAP
-        yield Paragraph(words("result.because"), "strong")
-        yield from (marked("• ", ground) for ground in grounds)
-
-
 def outcome(result: Assessment, words: Words) -> Iterator[Paragraph]:
     yield GAP
-    yield from what_to_do(result, words)
+    yield from _what_to_do(result, words)
     yield GAP
     if result.likely:
         yield Paragraph(words("result.conditions"), "strong")
@@ -51,14 +40,35 @@ def outcome(result: Assessment, words: Words) -> Iterator[Paragraph]:
         yield GAP
     elif result.out_of_scope and result.urgency != EMERGENCY:
         yield Paragraph(words("result.out_of_scope.title"), "strong")
-        yield Paragraph(words("result.out_of_scope.text"))
+        yield Paragraph(result.scope_note)
         if result.suggested_model:
-            yield Paragraph(words("result.try"))
             yield indented(f"askdx --model {result.suggested_model}", "accent")
         yield GAP
     yield Paragraph(result.disclaimer, "faint")
     if result.likely:  # by now the first banner may have scrolled away
         yield _headline(result, words)
+
+
+def farewell(so_far: Assessment, words: Words) -> Iterator[Paragraph]:
+    """Nobody leaves early without hearing of a danger that has already shown."""
+    yield GAP
+    yield Paragraph(words("stopped"))
+    if so_far.urgency == EMERGENCY or so_far.red_flags:
+        yield GAP
+        yield from _what_to_do(so_far, words)
+    else:
+        yield Paragraph(words("start.emergency"))
+
+
+def _what_to_do(result: Assessment, words: Words) -> Iterator[Paragraph]:
+    yield from _banner(result, words)
+    yield GAP
+    yield Paragraph(result.advice, "strong" if result.urgency == EMERGENCY else "")
+    # A lesser red flag is no ground for the advice, but should still be known.
+    if grounds := dict.fromkeys([*result.grounds, *map(str, result.red_flags)]):
+        yield GAP
+        yield Paragraph(words("result.because"), "strong")
+        yield from (marked("• ", ground) for ground in grounds)
 
 
 def _banner(result: Assessment, words: Words) -> list[Paragraph]:

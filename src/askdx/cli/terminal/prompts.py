@@ -1,6 +1,6 @@
 """What a screen can be asked to ask."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -13,8 +13,8 @@ class GoBack(Exception):  # noqa: N818 (a wish, not an error)
 
 @dataclass(frozen=True)
 class Choice:
-    value: Hashable
-    text: str = field(compare=False)
+    value: Any = field(hash=False)
+    text: str
     keys: tuple[str, ...] = field(default=(), compare=False)  # what can be typed to choose it
     style: str = field(default="", compare=False)
     query: str = field(default="", compare=False)  # it is no answer, and searches for this

@@ -55,7 +55,7 @@ def _by_region(question: Question) -> list[Choice]:
     """The regions, each of which opens onto its sites, then the options that are in none."""
     regions = sorted({option.region for option in question.options if option.region})
     return [
-        *(Choice((region,), f"{region}…", query=region) for region in regions),
+        *(Choice(None, f"{region}…", query=region) for region in regions),
         *(Choice(option.id, option.text) for option in question.options if not option.region),
     ]
 

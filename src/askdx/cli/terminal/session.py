@@ -1,18 +1,17 @@
 """One interview in the terminal, from the welcome to the result."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import Any
+from functools import partial
 
-from askdx.cli.terminal import pages
-from askdx.cli.terminal.complaint import Heard, Listener
+from askdx.cli.terminal import complaint, pages
 from askdx.cli.terminal.person import age_prompt, sex_prompt
 from askdx.cli.terminal.prompts import GoBack, Screen
 from askdx.cli.terminal.questions import question_prompt
-from askdx.cli.terminal.text import GAP, Paragraph, Words
+from askdx.cli.terminal.text import Words
 from askdx.consult.interview import Interview
+from askdx.consult.opening import Claim, Opening, search, understand
 from askdx.consult.red_flags import EMERGENCY
-from askdx.consult.situation import practice_of
 from askdx.domain.transcript import Goal, Transcript
 from askdx.model import Model
 
@@ -22,13 +21,11 @@ class Session:
         self._model, self._language, self._goal = model, language, goal
         self._person = Transcript()
         self._typed = ""
-        # What cannot be interviewed with is refused here, before any prompt.
+        # An agent, goal or language that will not do is refused here, before any prompt.
         self._talk = self._interview(self._person)
         self._talk.next_question()
         self._words = Words(language)
         self._screen = _screen(self._words, keyboard)
-        phrasebook = practice_of(model.agent, language).phrasebook
-        self._listener = Listener(model.catalog, phrasebook, language, self._words)
 
     def run(self) -> None:
         self._screen.show(pages.welcome(self._model, self._language, self._words))
@@ -40,18 +37,12 @@ class Session:
                 step += 1
             except GoBack:
                 step = max(step - 1, 0)
-                if steps[step] == self._confirm and not self._heard.enough:
+                if steps[step] == self._confirm and not complaint.names_a_trouble(self._opening):
                     step -= 1
         self._screen.show(pages.outcome(self._talk.assessment(), self._words))
 
     def leave(self) -> None:
-        """Nobody leaves without hearing of a danger that has already shown."""
-        result, words = self._talk.assessment(), self._words
-        self._screen.show([GAP, Paragraph(words("stopped"))])
-        if result.urgency == EMERGENCY or result.red_flags:
-            self._screen.show([GAP, *pages.what_to_do(result, words)])
-        else:
-            self._screen.show([Paragraph(words("start.emergency"))])
+        self._screen.show(pages.farewell(self._talk.assessment(), self._words))
 
     def _age(self) -> None:
         self._person = replace(self._person, age=self._screen.ask(age_prompt(self._words)))
@@ -60,35 +51,23 @@ class Session:
         self._person = replace(self._person, sex=self._screen.ask(sex_prompt(self._words)))
 
     def _complaint(self) -> None:
-        listener, age = self._listener, self._person.age
-        self._typed = missed = self._screen.ask(listener.first_prompt(self._typed))
-        self._hear(listener.hear(missed, age))
-        while not self._heard.enough:
-            answer = self._screen.ask(listener.second_prompt(missed))
-            if answer is None:
-                return
+        ask, words = self._screen.ask, self._words
+        answer = ask(complaint.own_words(partial(self._hear, earlier=""), self._typed, words))
+        while isinstance(answer, str) and not complaint.names_a_trouble(self._opening):
             # "My testicle hurts" may fit no finding, and must still steer the screening.
-            kept = self._heard.text if self._heard.telling else ""
-            if isinstance(answer, str):
-                missed = answer
-                self._typed = ". ".join(filter(None, [kept, answer]))
-                self._hear(listener.hear(self._typed, age))
-            else:
-                self._hear(listener.hear(kept, age, found=answer))
-
-    def _hear(self, heard: Heard) -> None:
-        self._heard = heard
-        self._open(choice.value for choice in heard.choices)
+            telling = self._opening.claims or self._opening.signs.reply
+            hear = partial(self._hear, earlier=self._typed if telling else "")
+            answer = ask(complaint.other_words(hear, self._search, answer, words))
+        if isinstance(answer, Claim):
+            self._opening = replace(self._opening, claims=(*self._opening.claims, answer))
 
     def _confirm(self) -> None:
-        if not self._heard.enough:
+        self._open(self._opening.claims)
+        if not complaint.names_a_trouble(self._opening):
             return
-        self._hear(self._heard)
-        alarm = []
-        if self._talk.next_question() is None and self._talk.assessment().urgency == EMERGENCY:
-            alarm = [Paragraph(self._words("complaint.alarm"), "danger"), GAP]
-        confirmed = self._screen.ask(self._listener.confirmation(self._heard, alarm))
-        if confirmed is None:
+        emergency = not self._talk.next_question() and self._talk.assessment().urgency == EMERGENCY
+        prompt = complaint.confirmation(self._opening, self._search, emergency, self._words)
+        if (confirmed := self._screen.ask(prompt)) is None:
             raise GoBack
         self._open(confirmed)
 
@@ -103,8 +82,21 @@ class Session:
             else:
                 self._talk.answer(question.id, reply)
 
-    def _open(self, confirmed: Iterable[Any]) -> None:
-        entries = self._listener.opening(self._heard, list(confirmed))
+    def _hear(self, text: str, earlier: str) -> str:
+        """Take in a complaint. One that is too long raises an InputError and changes nothing."""
+        whole = ". ".join(filter(None, [earlier, text]))
+        self._opening: Opening = understand(
+            self._model.agent, whole, age=self._person.age, language=self._language
+        )
+        self._typed = whole
+        return text
+
+    def _search(self, phrase: str) -> list[Claim]:
+        age, sex = self._person.age, self._person.sex
+        return search(self._model.agent, phrase, age=age, sex=sex, language=self._language)
+
+    def _open(self, claims: Sequence[Claim]) -> None:
+        entries = replace(self._opening, claims=tuple(claims)).entries()
         self._talk = self._interview(replace(self._person, entries=entries))
 
     def _interview(self, transcript: Transcript) -> Interview:
