@@ -8,7 +8,6 @@ example clinic's model, with an identifier and a measurement in each row, as a c
 
 import argparse
 import ast
-import io
 import resource
 import shutil
 import tempfile
@@ -36,7 +35,7 @@ def write_ddxplus(source: Path, folder: Path, count: int) -> None:
         zipfile.ZipFile(source / f"{PATIENTS}.zip") as archive,
         archive.open(archive.namelist()[0]) as file,
     ):
-        header, *rows = islice(io.BufferedReader(file), count + 1)
+        header, *rows = islice(file, count + 1)
     with (folder / f"{PATIENTS}.csv").open("wb") as out:
         out.write(header)
         out.writelines(row.rstrip() + b"\n" for row in islice(cycle(rows), count))

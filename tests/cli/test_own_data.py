@@ -48,6 +48,15 @@ def test_training_tells_how_it_read_and_how_it_does(run):
         assert told in printed
 
 
+def test_inspect_warns(run):
+    Path("a.csv").write_text(
+        "diagnosis,stamp,cough\n" + "flu,yes,no\ncold,no,no\n" * 20 + "gout,,1"
+    )
+    printed, _ = run("askdx inspect a.csv")
+    for told in ("'stamp' (marks 'flu')", "'gout' (1)", "Duplicates", "16  cold"):
+        assert told in printed
+
+
 def test_held_out_scores_are_those_of_evaluate():
     data = askdx.read(ROOT / "examples" / "visits.csv")
     model = askdx.train(data)

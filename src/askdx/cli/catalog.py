@@ -24,7 +24,7 @@ def catalog(
     loaded = askdx.load(model)
     if apply is None:
         check_output(out, [model])
-        if out.exists():  # it may hold hours of someone's edits
+        if out.exists() and out.stat().st_size:  # it may hold hours of someone's edits
             raise InputError(f"{out} exists. To apply it, use --apply; else remove or rename it.")
         export_catalog(loaded.catalog, out)
         print(printable(f"Saved {out}. Edit it, then give it to this command with --apply."))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
-from askdx.cli.output import show_table
+from askdx.cli.output import printable, show_table
 from askdx.cli.reading import Reading, is_model, reads_data
 from askdx.cli.summaries import warnings_of
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from askdx.model import Model
 
 Facts = list[tuple[str, object]]
-_CONDITIONS_SHOWN = 30
+_ENDS = 15  # of a long list of conditions, the commonest and the rarest are shown
 
 
 @reads_data
@@ -30,7 +30,7 @@ def inspect(
     if is_model(source):
         show_table(_model_facts(askdx.load(source)))
     else:
-        show_table(_data_facts(askdx.read(source, **reading)))
+        _show_data(askdx.read(source, **reading))
 
 
 def _model_facts(model: "Model") -> Facts:
@@ -48,29 +48,32 @@ def _model_facts(model: "Model") -> Facts:
     ]
 
 
-def _data_facts(data: "Dataset") -> Facts:
+def _show_data(data: "Dataset") -> None:
     from askdx.data.audit import audit
 
     found = audit(data)
-    commonest = Counter(found.cases).most_common(_CONDITIONS_SHOWN)
-    by_condition = ", ".join(f"{id} {count:,}" for id, count in commonest)
     counts = (
         f"{len(data.train):,} train, {len(data.validation):,} validation, {len(data.test):,} test"
     )
-    return [
-        ("data", data.name),
-        ("synthetic cases" if data.synthetic else "cases", counts),
-        *_catalog_facts(data.catalog),
-        ("question limit", data.max_questions),
-        *([("credit", data.credit)] if data.credit else []),
-        *(
-            [("to learn from", by_condition + ", …" * (len(commonest) < len(found.cases)))]
-            if commonest
-            else []
-        ),
-        *(("note", line) for line in data.notes),
-        *(list(warnings_of(found)) or [("checks", "nothing to warn of")]),
-    ]
+    show_table(
+        [
+            ("data", data.name),
+            ("synthetic cases" if data.synthetic else "cases", counts),
+            *_catalog_facts(data.catalog),
+            ("question limit", data.max_questions),
+            *([("credit", data.credit)] if data.credit else []),
+        ]
+    )
+    by_condition = [f"{count:>7,}  {id}" for id, count in Counter(found.cases).most_common()]
+    if len(by_condition) > 2 * _ENDS:
+        by_condition[_ENDS:-_ENDS] = [f"{'…':>7}"]
+    for title, lines in (
+        ("How it was read", data.notes),
+        ("Cases to learn from", by_condition),
+        ("Warnings", list(warnings_of(found)) or ["None."]),
+    ):
+        if lines:
+            print(f"\n{title}", *map(printable, lines), sep="\n  ")
 
 
 def _catalog_facts(catalog: "Catalog") -> Facts:

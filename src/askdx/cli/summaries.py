@@ -14,33 +14,30 @@ if TYPE_CHECKING:
 _SHOWN = 12
 
 
-def warnings_of(found: "Audit") -> Iterator[tuple[str, str]]:
-    """A label and a sentence for each thing that the audit found."""
+def warnings_of(found: "Audit") -> Iterator[str]:
     from askdx.data.audit import RARE
 
     if found.giveaways:
         marks = [repr(id) + f" (marks {of!r})" * bool(of) for id, of in found.giveaways.items()]
         yield (
-            "giveaway",
-            f"A column gives the diagnosis away: {_some(marks)}. If it is filled in after the "
-            "diagnosis, skip it with --leave-out, or the scores will flatter the model.",
+            f"Giveaway: gives the diagnosis away: {_some(marks)}. If it is filled in "
+            "after the diagnosis, skip it with --leave-out, or the scores will flatter the model."
         )
     if found.rare:
         counts = [f"{id!r} ({found.cases[id]})" for id in found.rare]
         lone = " What a model counts of a lone case is that case." * (1 in found.cases.values())
-        yield "rare", f"Rare, with under {RARE} cases to learn from: {_some(counts)}.{lone}"
-    for label, pairs, verdict in (
-        ("indistinguishable", found.indistinguishable, "Nothing in the data tells these apart"),
-        ("similar names", found.lookalikes, "These may be one condition, spelled in two ways"),
+        yield f"Rare: under {RARE} cases to learn from: {_some(counts)}.{lone}"
+    for pairs, verdict in (
+        (found.indistinguishable, "Indistinguishable: nothing in the data tells these apart"),
+        (found.lookalikes, "Similar names: these may be one condition, spelled in two ways"),
     ):
         if pairs:
-            yield label, f"{verdict}: {_some([f'{a!r} and {b!r}' for a, b in pairs], '; ')}."
+            yield f"{verdict}: {_some([f'{a!r} and {b!r}' for a, b in pairs], '; ')}."
     if found.duplicates:
         counts = [f"{count:,} in {split}" for split, count in found.duplicates.items()]
         yield (
-            "duplicates",
-            f"Cases that duplicate one in train: {_some(counts)}. With few findings that happens "
-            "by chance; a patient who was entered twice flatters the scores.",
+            f"Duplicates: cases that equal one in train: {_some(counts)}. With few findings that "
+            "happens by chance; a patient who was entered twice flatters the scores."
         )
 
 

@@ -33,6 +33,7 @@ def train(
 ) -> None:
     """Fit an agent on a data set's train and validation cases."""
     import askdx
+    from askdx.data import tables
     from askdx.data.audit import audit
 
     began = time.perf_counter()
@@ -42,8 +43,9 @@ def train(
     check_model_output(out, [data, like, reading.get("knowledge")])
     for line in dataset.notes:
         note(line)
-    for _, line in warnings_of(audit(dataset)):
-        note(line)
+    if tables.recognises(data):  # a published set's quirks are for `inspect` to show
+        for line in warnings_of(audit(dataset)):
+            note(line)
     with progress_bars() as progress:
         model = askdx.train(
             dataset,

@@ -93,11 +93,12 @@ def _indistinguishable(rate: Floats, seen: Floats, among: Ints) -> list[tuple[in
 
 
 def _lookalikes(ids: list[str]) -> tuple[tuple[str, str], ...]:
-    """Names that differ in a number or a closing letter, as Hepatitis A and B do, are meant to."""
+    """Hepatitis A and B are meant to differ, and so are stable and unstable angina."""
     scores = process.cdist(ids, ids, scorer=fuzz.ratio, processor=str.casefold, score_cutoff=88)
 
     def marks(name: str) -> list[str]:
-        return [w for w in name.split() if len(w) < 3 or any(map(str.isdigit, w))]
+        words = name.casefold().split()
+        return [name[:1].casefold(), *(w for w in words if len(w) < 3 or any(map(str.isdigit, w)))]
 
     pairs = ((ids[a], ids[b]) for a, b in zip(*np.nonzero(np.triu(scores, 1)), strict=True))
     return tuple((a, b) for a, b in pairs if marks(a) == marks(b))

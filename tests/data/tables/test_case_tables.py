@@ -30,6 +30,7 @@ def table(name, cells):
         ("rash", ["yes", "no", "sometimes"], "single", ["yes", "no", "sometimes"]),
         ("site", ["arm, leg", "leg", "none"], "multiple", [["arm", "leg"], ["leg"], []]),
         ("site", ["arm\nleg", "['leg']", "[]"], "multiple", [["arm", "leg"], ["leg"], []]),
+        ("site", ["a, b", "b, c", "a, c"], "multiple", [["a", "b"], ["b", "c"], ["a", "c"]]),
         ("pain", ["0", "3.0", "7/10", ""], "scale", [0, 3, 7, "-"]),
         ("pain", ["0", "1", "1", "2"], "scale", [0, 1, 1, 2]),
         (
@@ -81,6 +82,7 @@ PEOPLE = [f"{a} {b}" for a in ("Ada", "Bo", "Cy", "Di") for b in ("Quill", "Rook
         ("k", [str(9434765919 + 7919 * (n % 30)) for n in range(60)]),
         ("when", [f"{n % 28 + 1}/03/2026" for n in range(60)]),
         ("story", [f"came in with neighbour {n}, felt odd" for n in range(60)]),
+        ("impression", ["a", "b"] * 30),
         ("Treatment", ["rest", "amoxicillin"] * 30),
         ("Discharge diagnosis code", ["J10", "J00"] * 30),
     ],
@@ -109,6 +111,7 @@ def test_a_sheet_of_positives_is_recognised(read, replies):
     ticks = "diagnosis,fever,cough\nflu,x,\ncold,,X\n"
     assert replies(read(ticks), "fever") == [True, False]
     assert any("Only positives" in note for note in read(ticks).notes)
+    assert replies(read(f"{ticks}cold,-,x\n"), "fever") == [True, "-", False]
     assert replies(read(ticks, blank="not-asked"), "fever") == [True, "-"]
     assert replies(read(f"{ticks}cold,,no\n"), "fever") == [True, "-", "-"]
 

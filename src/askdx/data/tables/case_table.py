@@ -31,7 +31,7 @@ class CaseTable:
         keep_cases(table, options)
         spell_out_codes(table)
         self.table, self.options, self.like = table, options, like
-        self.yes_no = YesNo(table, table.columns, options)
+        self.yes_no = YesNo(table, options)
         self.numbers = Numbers(table, options.decimal)
         self.roles = assign_roles(table, options, self.yes_no)
         self.columns: dict[str, Column] = {}  # by the id of their finding
@@ -217,7 +217,7 @@ class CaseTable:
     def _fill_lists(self, records: Records, names: Names) -> None:
         if self.listed is None:
             return
-        findings, lists = records.catalog.findings, self.roles.lists
+        findings, columns = records.catalog.findings, self.roles.lists + self.roles.denials
         binary = {key: i for key, i in names.findings.items() if findings[i].kind is Kind.BINARY}
         affirmed, denied = (_mentions(items, binary) for items in self.listed)
         records.listed = [(denied, NO), (affirmed, YES)]
@@ -228,14 +228,14 @@ class CaseTable:
         meaning = '"not asked", since some are denied'
         if blank == "no":
             self.blank_is_no, meaning = True, "no, since only positives are marked"
-            records.unlisted = np.setdiff1d(list(binary.values()), list(records.columns))
-            records.with_list = np.logical_or.reduce(
-                [column.codes > 0 for column in (*lists, *self.roles.denials)]
-            )
+            records.unlisted = np.fromiter({*binary.values()} - {*records.columns}, np.int64)
+            records.with_list = np.logical_or.reduce([column.codes > 0 for column in columns])
+            if self.opening:  # the list may hold only what came after it
+                records.with_list[self.opening.rows] = True
         meaning = f"{blank}, as asked" if self.options.blank else meaning
         self.table.notes.append(
             f"Each case's findings ({len(every.values) - 1} in all) are listed in "
-            f"{listing(column.name for column in (*lists, *self.roles.denials))}. "
+            f"{listing(column.name for column in columns)}. "
             f"One that a list leaves out is read as {meaning}."
         )
 

@@ -182,9 +182,7 @@ def _field(header: str, first_language: str) -> tuple[str, str | None] | None:
 def _keys(table: Table, draft: _Draft) -> dict[int, tuple[str, str]]:
     """The type and id of each row that has proper ones."""
     types, ids = table.named("type"), table.named("id")
-    known = {
-        t: {fold(id): id for id in all} | {id: id for id in all} for t, all in draft.ids.items()
-    }
+    known = {type: _by_spelling(all) for type, all in draft.ids.items()}
     rows: dict[tuple[str, str], int] = {}
     for row in range(len(table)):
         type, text = fold(types.cell(row)), ids.cell(row)
@@ -197,6 +195,12 @@ def _keys(table: Table, draft: _Draft) -> dict[int, tuple[str, str]]:
         if table.overflowing:
             table.check()
     return {row: key for key, row in rows.items()}
+
+
+def _by_spelling(ids: list[str]) -> dict[str, str]:
+    """Each id as it is, as a table's reader leaves it, and folded, in that order of right."""
+    read = dict(zip(cleaned(pl.Series(ids, dtype=pl.String)), ids, strict=True))
+    return {fold(text): id for text, id in read.items()} | read | {id: id for id in ids}
 
 
 def _blame(table: Table, column: Column, row: int, problem: str) -> None:

@@ -40,7 +40,7 @@ def factorize(texts: pl.Series) -> tuple[pl.Series, Ints]:
     labels = texts.fill_null("").cast(pl.Categorical(pl.Categories.random()))
     distinct = labels.unique(maintain_order=True)
     codes = distinct.to_physical().to_numpy()
-    positions = np.zeros(codes.max(initial=0) + 1, np.min_scalar_type(len(codes)))
+    positions = np.zeros(codes.max(initial=0) + 1, np.min_scalar_type(len(distinct)))
     positions[codes] = np.arange(len(codes))
     return distinct.cast(pl.String), positions.take(labels.to_physical().to_numpy())
 

@@ -3,10 +3,9 @@
 import json
 import zipfile
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -101,46 +100,61 @@ def _as_text(columns: Iterable[pl.Series]) -> Iterator[pl.Series]:
 
 
 def _records(path: Path, file: IO[str]) -> Iterator[pl.DataFrame]:
-    """One row a line. An object inside a record gives its keys as columns."""
+    """One row a line. Keys that differ only in letter case are one column."""
     spellings: dict[str, str] = {}
-
-    @cache
-    def column_of(key: str) -> str:
-        limits.check_shape(path, 0, len(spellings))
-        return spellings.setdefault(fold(key), key)
-
-    def flat(pairs: list[tuple[str, Any]]) -> dict[str, str | None]:
-        record: dict[str, str | None] = {}
-        for key, value in pairs:
-            cells = value if isinstance(value, dict) else {column_of(key): _text(value)}
-            if not record.keys().isdisjoint(cells):
-                raise ValueError(f"it has {min(record.keys() & cells)!r} twice")
-            record.update(cells)
-        return record
-
-    decode = json.JSONDecoder(object_pairs_hook=flat, parse_float=str, parse_int=str).decode
     lines = enumerate(lines_of(path, file), 1)
     while block := list(islice(lines, 2**12)):
-        records = []
-        for number, line in block:
-            try:
-                records.append(decode(line) if line.strip() else {})
-                if not isinstance(records[-1], dict):
-                    raise ValueError("it is a list or a plain value")
-            except (ValueError, RecursionError) as error:
-                reason = getattr(error, "msg", error)
-                raise DataError(
-                    f"{path}, row {number}: each line must be one JSON object ({reason})."
-                ) from error
-        names = list(spellings.values()) or [""]
-        cells = {name: [record.get(name) for record in records] for name in names}
-        yield pl.DataFrame(cells, dict.fromkeys(names, pl.String))
+        columns: dict[str, pl.Series] = {}
+        for key, cells in _by_key(path, [_record(path, *line) for line in block]):
+            name = spellings.setdefault(fold(key), key)
+            if (twin := columns.get(name)) is not None:
+                if len(both := (twin.is_not_null() & cells.is_not_null()).arg_true()):
+                    raise DataError(f"{path}, row {block[both[0]][0]}: it has {name!r} twice.")
+                cells = cells.fill_null(twin)
+            columns[name] = cells
+        yield pl.DataFrame(columns or {"": [""] * len(block)})
+
+
+def _without_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(record := dict(pairs)) < len(pairs):
+        raise ValueError(f"it has {Counter(key for key, _ in pairs).most_common(1)[0][0]!r} twice")
+    return record
+
+
+_JSON = json.JSONDecoder(object_pairs_hook=_without_twins, parse_float=str, parse_int=str)
+
+
+def _record(path: Path, number: int, line: str) -> dict[str, Any]:
+    try:
+        if not isinstance(record := {} if line.isspace() else _JSON.decode(line), dict):
+            raise ValueError("it is a list or a plain value")
+    except (ValueError, RecursionError) as error:
+        reason = getattr(error, "msg", error)
+        raise DataError(
+            f"{path}, row {number}: each line must be one JSON object ({reason})."
+        ) from error
+    return record
+
+
+def _by_key(path: Path, records: list[dict[str, Any]]) -> Iterator[tuple[str, pl.Series]]:
+    """An object inside a record gives its own keys."""
+    keys = dict.fromkeys(chain.from_iterable(records))
+    limits.check_shape(path, 0, len(keys))
+    for key in keys:
+        cells = [record.get(key) for record in records]
+        types = set(map(type, cells)) - {str, type(None)}
+        if dict in types:
+            yield from _by_key(path, [cell if isinstance(cell, dict) else {} for cell in cells])
+        if types:
+            cells = list(map(_text, cells))
+        if dict not in types or any(cells):
+            yield key, pl.Series(cells, dtype=pl.String)
 
 
 def _text(value: object) -> str | None:
     if isinstance(value, list):
         return "|".join(map(str, value)) + "|"
-    return None if value is None else str(value)
+    return None if value is None or isinstance(value, dict) else str(value)
 
 
 def _columns(where: object, blocks: Iterable[pl.DataFrame], named: bool) -> list[Column]:
@@ -152,5 +166,6 @@ def _columns(where: object, blocks: Iterable[pl.DataFrame], named: bool) -> list
         for cells in block:
             pieces[cells.name].append(Piece(height, *factorize(cells)))
         height += len(block)
-    labels = {key: (key, "") if named else ("", xl_col_to_name(int(key))) for key in pieces}
-    return [Column.join(*label, pieces.pop(key), height) for key, label in labels.items()]
+    if named:
+        return [Column.join(name, "", pieces.pop(name), height) for name in list(pieces)]
+    return [Column.join("", xl_col_to_name(int(n)), pieces.pop(n), height) for n in list(pieces)]

@@ -110,9 +110,10 @@ def _choice_kind(column: Column) -> str:
     kind, options = "single", column.unified()
     if any(SEPARATOR.search(value) or re.search("[,，]", value) for value in column.values):
         items = Items.of(column)
-        alone = (np.bincount(items.rows) == 1).any()
+        first, codes = np.diff(items.rows, prepend=-1) > 0, items.names.codes
+        mixed = np.isin(codes[first], codes[~first]).any() or (np.bincount(items.rows) == 1).any()
         # "head, chest" recombines its items, which "Yes, mild" and "Smith, Ann" do not.
-        recombined = alone and len(items.names.values) <= len(options.values)
+        recombined = mixed and len(items.names.values) <= len(options.values)
         if recombined or any(map(SEPARATOR.search, column.values)):
             kind, options = "multiple", items.names
 

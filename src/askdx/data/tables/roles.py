@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from askdx.data.tables import headers
-from askdx.data.tables.columns import Column
+from askdx.data.tables.columns import Column, fold
 from askdx.data.tables.conditions import FACTS, by_condition, diagnosis_column, proper
 from askdx.data.tables.numbers import QUANTITY
 from askdx.data.tables.options import FINDING_KINDS, Options
@@ -81,7 +81,7 @@ def assign_roles(table: Table, options: Options, yes_no: YesNo) -> Roles:
             (roles.lists if role == "list" else roles.denials).append(column)
         elif role in FACTS:
             _assign_fact(roles, role, column)
-        elif role == "diagnosis":
+        elif role == "diagnosis" or (not role and _repeats(column, roles.diagnosis)):
             roles.left_out["another diagnosis, and so gives it away"].append(column.name)
         else:
             roles.others[column] = role if role in FINDING_KINDS else None
@@ -98,6 +98,14 @@ def _own_role(column: Column, yes_no: YesNo) -> str | None:
     if role == "list" and all(map(QUANTITY.fullmatch, column.keys[1:20])):
         return None
     return "diagnosis" if headers.names_diagnosis(column.name) else role
+
+
+def _repeats(column: Column, diagnosis: Column) -> bool:
+    """Whether most of a column's first cells are their rows' diagnoses."""
+    rows = np.flatnonzero(column.codes[:1000])[:20].tolist()
+    same = sum(fold(column.cell(row)) == fold(diagnosis.cell(row)) for row in rows)
+    # Diagnoses coded as numbers agree with a yes/no column or a scale by chance.
+    return same > max(len(rows) / 2, 2) and not column.cell(rows[0]).isdigit()
 
 
 def _assign_fact(roles: Roles, name: str, column: Column) -> None:

@@ -18,7 +18,7 @@ _ZERO_OR_ONE = re.compile(r"([01])(?:[.,]0+)?(?:e[+-]?0+)?")
 
 
 class YesNo:
-    def __init__(self, table: Table, columns: Sequence[Column], options: Options) -> None:
+    def __init__(self, table: Table, options: Options) -> None:
         self._codes = {
             "": NOT_ASKED,
             **dict.fromkeys(words.UNSURE_WORDS, UNSURE),
@@ -31,10 +31,13 @@ class YesNo:
             for code, given in ((YES, options.yes), (NO, options.no), (UNSURE, options.unsure))
             for word in given
         }
-        used = {key for column in columns if self.fits(column) for key in column.keys}
-        if "+" in used:
-            self._codes |= dict.fromkeys(words.DASHES, NO)
+        answered = (c for c in table.columns if self.fits(c) and self.codes(c).any())
+        used = {key for column in answered for key in column.keys}
         denies = any(self.code(key) == NO for key in used)
+        if (dashes := used & words.DASHES - stated.keys()) and ("+" in used or not denies):
+            self._codes |= dict.fromkeys(dashes, NO)
+            table.notes.append(f"In a yes/no column, {listing(sorted(dashes))} is read as no.")
+            denies = True
         if used & words.CHECKS and (crosses := used & words.CROSSES - stated.keys()):
             self._codes |= dict.fromkeys(crosses, NO)
             table.notes.append(f"Beside check marks, {listing(sorted(crosses))} is read as no.")
@@ -60,12 +63,13 @@ class YesNo:
 
     def placeholders(self, column: Column) -> Bools:
         """By value: whether it only stands in for an empty cell."""
+        blanks = words.PLACEHOLDERS
+        if self.fits(column):  # only here can a dash mean no
+            blanks = frozenset(key for key in blanks if self.code(key) == NOT_ASKED)
         # The first two tests spare folding a million identifiers or notes.
         return np.array(
             [
-                0 < len(value) < 16
-                and not value[-1].isdigit()
-                and self._codes.get(fold(value)) == NOT_ASKED
+                0 < len(value) < 16 and not value[-1].isdigit() and fold(value) in blanks
                 for value in column.values
             ]
         )
