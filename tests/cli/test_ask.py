@@ -48,13 +48,13 @@ class Patient(io.StringIO):
 def piped(lines, *arguments, finish="nd"):
     """The exit status, and all that was shown, with single spaces."""
     screen = io.StringIO()
-    with (
-        mock.patch("sys.stdin", Patient(lines, screen, finish)),
-        redirect_stdout(screen),
-        pytest.raises(SystemExit) as exit,
-    ):
-        main(list(arguments))
-    return exit.value.code, re.sub(r"[ \n]+", " ", screen.getvalue())
+    status = 0
+    with mock.patch("sys.stdin", Patient(lines, screen, finish)), redirect_stdout(screen):
+        try:
+            main(list(arguments))
+        except SystemExit as exit:
+            status = exit.code
+    return status, re.sub(r"[ \n]+", " ", screen.getvalue())
 
 
 @pytest.fixture(scope="module")

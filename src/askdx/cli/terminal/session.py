@@ -28,7 +28,16 @@ class Session:
         self._screen = _screen(self._words, keyboard)
 
     def run(self) -> None:
+        """Ctrl-C and the end of input are passed on, after a last word."""
         self._screen.show(pages.welcome(self._model, self._language, self._words))
+        try:
+            self._take_steps()
+        except (KeyboardInterrupt, EOFError):
+            self._screen.show(pages.farewell(self._talk.assessment(), self._words))
+            raise
+        self._screen.show(pages.outcome(self._talk.assessment(), self._words))
+
+    def _take_steps(self) -> None:
         steps = (self._age, self._sex, self._complaint, self._confirm, self._questions)
         step = 0
         while step < len(steps):
@@ -39,10 +48,6 @@ class Session:
                 step = max(step - 1, 0)
                 if steps[step] == self._confirm and not complaint.names_a_trouble(self._opening):
                     step -= 1
-        self._screen.show(pages.outcome(self._talk.assessment(), self._words))
-
-    def leave(self) -> None:
-        self._screen.show(pages.farewell(self._talk.assessment(), self._words))
 
     def _age(self) -> None:
         self._person = replace(self._person, age=self._screen.ask(age_prompt(self._words)))
