@@ -12,12 +12,14 @@ from itertools import product
 from typing import NamedTuple
 
 from askdx import builtin
-from askdx.consult.parsing import MAX_LENGTH, Hit, PhraseMatcher, Stance
+from askdx.consult.parsing import MAX_LENGTH, Hit, PhraseMatcher, Reading, Stance
 from askdx.consult.parsing.grammar import fold
+from askdx.consult.parsing.tokens import NEGATORS, roles
 from askdx.consult.red_flags import Signs, named, rules
 from askdx.domain.catalog import Catalog
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
+_NEGATION_REACH = 5
 _APOSTROPHE = re.compile("['’`]")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
@@ -52,11 +54,11 @@ class SignReader:
         signs: dict[str, bool | None] = {}
         for hit in hits:
             if not (hit.key.exception or hit.negated or _is_excepted(hit, exceptions)):
-                signs[hit.key.sign] = hit.stance is Stance.AFFIRMED or signs.get(hit.key.sign)
+                signs[hit.key.sign] = _is_certain(hit) or signs.get(hit.key.sign)
 
         measured = rules()["measured"]
-        days = min((duration.value for duration in reading.durations), default=None)
-        signs |= dict.fromkeys(_within(measured["days"], days), True)
+        if signs.keys().isdisjoint(rules()["fresh"]):  # something new, however old the rest
+            signs |= dict.fromkeys(_within(measured["days"], _days(reading, hits)), True)
         signs |= dict.fromkeys(_within(measured["celsius"], reading.temperature_c), True)
         return signs
 
@@ -111,6 +113,17 @@ def age_signs(age: float | None) -> Signs:
     return frozenset(_within(rules()["measured"]["years"], age))
 
 
+def _days(reading: Reading[_Phrase], hits: Iterable[Hit[_Phrase]]) -> float | None:
+    """The shortest duration, passing over those of the history: "diabetic for ten years"."""
+    history = {
+        token.start
+        for hit in hits
+        if hit.stance is Stance.PAST or hit.key.sign in rules()["background"]
+        for token in hit.clause
+    }
+    return min((days for days, start in reading.durations if start not in history), default=None)
+
+
 def _within(ranges: Mapping[str, list[float]], value: float | None) -> list[str]:
     return [
         sign for sign, (low, high) in ranges.items() if value is not None and low <= value < high
@@ -125,6 +138,12 @@ def _expanded(pattern: str) -> Iterator[str]:
 def _spelling(text: str) -> str:
     """Whole words between spaces, whatever the case, accents and punctuation."""
     return f" {_NOT_A_LETTER.sub(' ', _APOSTROPHE.sub('', fold(text))).strip()} "
+
+
+def _is_certain(hit: Hit[_Phrase]) -> bool:
+    """A negation that may or may not reach the words leaves a doubt, which a question settles."""
+    before = hit.clause[: hit.used[0]][-_NEGATION_REACH:]
+    return hit.stance is Stance.AFFIRMED and NEGATORS.isdisjoint(roles(before))
 
 
 def _is_excepted(hit: Hit[_Phrase], exceptions: Iterable[Hit[_Phrase]]) -> bool:
