@@ -80,7 +80,7 @@ def evaluate(
             "false_yes": false_yes,
             "seed": seed,
             "progress": progress,
-            "mapper": cluster.map,
+            "mapper": cluster.map if ray else None,
         }
         report = askdx.evaluate(loaded, dataset, budget=budget, **terms)
         if plots:

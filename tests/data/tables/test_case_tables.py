@@ -82,6 +82,7 @@ PEOPLE = [f"{a} {b}" for a in ("Ada", "Bo", "Cy", "Di") for b in ("Quill", "Rook
         ("k", [str(9434765919 + 7919 * (n % 30)) for n in range(60)]),
         ("when", [f"{n % 28 + 1}/03/2026" for n in range(60)]),
         ("story", [f"came in with neighbour {n}, felt odd" for n in range(60)]),
+        ("symptoms", [f"felt odd on day {n}" for n in range(60)]),
         ("impression", ["a", "b"] * 30),
         ("Treatment", ["rest", "amoxicillin"] * 30),
         ("Discharge diagnosis code", ["J10", "J00"] * 30),

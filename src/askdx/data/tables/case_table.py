@@ -6,7 +6,7 @@ from askdx.data.tables import limits
 from askdx.data.tables.columns import Column, fold
 from askdx.data.tables.conditions import conditions_of
 from askdx.data.tables.findings import FindingReader
-from askdx.data.tables.kinds import kind_of
+from askdx.data.tables.kinds import kind_of, looks_personal
 from askdx.data.tables.lists import Items
 from askdx.data.tables.mentions import named_in, read_lists
 from askdx.data.tables.names import Names, term_for
@@ -134,14 +134,10 @@ class CaseTable:
             else:
                 reason = "the same in every case" if kind in FINDING_KINDS else kind
                 roles.left_out[reason].append(column.name)
-        for items in (
-            *(self.listed or ()),
-            *([self.opening] if self.listed and self.opening else []),
-        ):
-            for key, id in zip(items.names.keys[1:], items.names.values[1:], strict=True):
-                if key not in findings:
-                    findings[key] = Finding(id)
-                    reader.terms[id] = term_for(findings[key])
+        for id in self._listed_names():
+            if fold(id) not in findings:
+                findings[fold(id)] = finding = Finding(id)
+                reader.terms[id] = term_for(finding)
         if not findings:
             table.check()
             reasons = "; ".join(f"{listing(c)}: {reason}" for reason, c in roles.left_out.items())
@@ -152,6 +148,15 @@ class CaseTable:
         slots = sum(len(finding.options) or 1 for finding in findings.values())
         limits.check(table.title, slots * len(table), 2 * limits.MAX_CELLS, "answers in all")
         return tuple(findings[key] for key in sorted(findings))
+
+    def _listed_names(self) -> list[str]:
+        """Beside a list, an opening can name a finding that no list does."""
+        if self.listed is None:
+            return []
+        names = list(self.listed[0].names.values)
+        if self.opening:
+            names += self.opening.names.chosen(~looks_personal(self.opening.names))
+        return [name for name in names if name]
 
     def _match_findings(self, like: Catalog, names: Names) -> None:
         self._read_names(set(names.findings))
@@ -169,7 +174,11 @@ class CaseTable:
         roles = self.roles
         if roles.lists or roles.denials:
             self.listed = read_lists(self.table, roles.lists, roles.denials, known)
-            known = known | set(self.listed[0].names.keys)
+            if self.listed:
+                known = known | set(self.listed[0].names.keys)
+            else:
+                reason = "free text: most of what it lists occurs only once"
+                roles.left_out[reason] += [column.name for column in roles.lists + roles.denials]
         if "opening" in roles.single:
             self.opening = named_in(roles.single["opening"], known)
         if complaint := roles.single.pop("complaint", None):
@@ -184,9 +193,9 @@ class CaseTable:
     def _fill_columns(self, records: Records, reader: FindingReader, names: Names) -> None:
         catalog, notes = records.catalog, self.table.notes
         binary = [c for id, c in self.columns.items() if catalog.finding(id).kind is Kind.BINARY]
-        ticked = {"no": binary, "not-asked": [], None: self.yes_no.ticked(binary)}[
-            self.options.blank
-        ]
+        ticked = binary if self.options.blank == "no" else []
+        if self.options.blank is None:
+            ticked = self.yes_no.ticked(binary)
         self.blank_is_no, ticks = bool(ticked), set(ticked)
         for id, column in self.columns.items():
             patterns = reader.patterns(column, catalog.finding(id), names)

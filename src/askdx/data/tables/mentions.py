@@ -11,7 +11,6 @@ from askdx.data.tables.kinds import looks_personal
 from askdx.data.tables.lists import Items
 from askdx.data.tables.table import Table, counted, listing
 from askdx.data.tables.vocabulary import DENIALS, NONE_WORDS, PLACEHOLDERS, UNSURE_WORDS
-from askdx.errors import DataError
 
 _NAMELESS = NONE_WORDS | PLACEHOLDERS | UNSURE_WORDS
 
@@ -23,8 +22,8 @@ def named_in(column: Column, known: Container[str]) -> Items:
 
 def read_lists(
     table: Table, lists: Sequence[Column], denials: Sequence[Column], known: Container[str]
-) -> tuple[Items, Items]:
-    """What is affirmed and what is denied, over the same names.
+) -> tuple[Items, Items] | None:
+    """What is affirmed and what is denied, over the same names; None if it is free text.
 
     "no fever" is a denial where "fever" is a finding too; "no appetite" stays one of its own.
     """
@@ -50,10 +49,7 @@ def read_lists(
 
     title = listing(column.name for column in (*lists, *denials))
     if len(table) >= 20 and names.share(names.counts == 1) > 0.5:
-        raise DataError(
-            f"{table.title}: most of what {title} lists occurs only once, so it is free text and "
-            "not a list of findings. Part the findings with ';', or skip it with --leave-out."
-        )
+        return None
     if (personal := looks_personal(names) & ~names.where(known.__contains__)).any():
         remarks = names.chosen(personal)
         table.notes.append(
