@@ -127,6 +127,20 @@ def test_an_unticked_red_flag_is_asked_about():
     assert "drooping of the face" in shown.partition("Question 1")[2]
 
 
+def test_a_red_flag_can_be_added_by_search():
+    status, shown = piped(["70", "m", "a cough", STROKE, "1", ""])
+    assert status == 0 and "EMERGENCY: " in shown and "Question 1" not in shown
+
+
+def test_a_body_site_is_found_by_its_region_or_a_lay_word():
+    lines = ["30", "f", "pain", "", "tummy", "1", "Chest…", "1", ""]
+    while "Where does it hurt" not in piped(lines[:-5], finish=None)[1]:
+        lines.insert(4, "n")
+        assert len(lines) < 15
+    _, shown = piped(lines, finish=None)
+    assert re.search(r"\[x\] Belly \d+ \[x\] \w+ chest", shown)
+
+
 def test_empty_lines_never_answer_a_question():
     _, shown = piped(["30", "f", COLD, *[""] * 10], finish=None)
     assert "Question 1" in shown and "Question 2" not in shown

@@ -45,7 +45,7 @@ def confirmation(opening: Opening, search: Search, emergency: bool, words: Words
         quoted = ", ".join(words("quote", text=text) for text in opening.unread)
         quoted = quoted[:_LONGEST_QUOTE] + "…" * (len(quoted) > _LONGEST_QUOTE)
         below.append(indented(f"{words('confirm.not_understood')} {quoted}", "warning"))
-    flags_first = sorted(opening.claims, key=lambda claim: not _is_flag(claim))
+    flags_first = sorted(opening.claims, key=lambda claim: not is_flag(claim))
     choices = [_choice(claim, words) for claim in flags_first]
     return Prompt(
         title=words("confirm.understood.title"),
@@ -64,12 +64,12 @@ def confirmation(opening: Opening, search: Search, emergency: bool, words: Words
 def names_a_trouble(opening: Opening) -> bool:
     """A denial or a duration alone does not."""
     return any(
-        _is_flag(claim) or (claim.present and not claim.entry.id.startswith(PREFIX))
+        is_flag(claim) or (claim.present and not claim.entry.id.startswith(PREFIX))
         for claim in opening.claims
     )
 
 
-def _is_flag(claim: Claim) -> bool:
+def is_flag(claim: Claim) -> bool:
     return claim.entry.id.startswith(PREFIX) and claim.entry.reply is True
 
 
@@ -78,6 +78,6 @@ def _searcher(search: Search, words: Words) -> Callable[[str], list[Choice]]:
 
 
 def _choice(claim: Claim, words: Words) -> Choice:
-    if _is_flag(claim):
+    if is_flag(claim):
         return Choice(claim, words("complaint.flag", name=claim.text), style="danger")
     return Choice(claim, claim.text if claim.present else words("confirm.denied", text=claim.text))

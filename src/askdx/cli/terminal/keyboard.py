@@ -152,7 +152,7 @@ class KeyboardScreen:
         @keys.add("enter")
         def enter(event: KeyPressEvent) -> None:
             if choice := self._menu.enter():
-                event.app.exit(choice)
+                event.app.exit(result=choice)
             self._buffer.document = Document(self._menu.typed)
 
         return keys

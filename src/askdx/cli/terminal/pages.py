@@ -36,6 +36,7 @@ def outcome(result: Assessment, words: Words) -> Iterator[Paragraph]:
         yield Paragraph(words("result.conditions"), "strong")
         yield Paragraph(words("result.conditions_hint"), "faint")
         for rank, condition in enumerate(result.likely):
+            yield from [GAP] * (rank <= _EXPLAINED)
             yield from _condition(condition, words, explained=rank < _EXPLAINED)
         yield GAP
     elif result.out_of_scope and result.urgency != EMERGENCY:
@@ -86,8 +87,6 @@ def _condition(condition: RankedCondition, words: Words, explained: bool) -> Ite
     percent = round(100 * condition.probability)
     figure = words("percent", value=">99" if percent > 99 else percent)  # nothing is certain
     lead = (*bar(condition.probability, _BAR_WIDTH, "accent"), ("", f" {figure:>5} "))
-    if explained:
-        yield GAP
     yield Paragraph(condition.name, "strong" if explained else "", lead)
     if explained:
         yield from _reasons("for", "  + ", condition.supporting, words)

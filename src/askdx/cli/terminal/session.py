@@ -17,6 +17,8 @@ from askdx.model import Model
 
 
 class Session:
+    _opening: Opening  # from the first complaint on
+
     def __init__(self, model: Model, language: str, goal: Goal, keyboard: bool) -> None:
         self._model, self._language, self._goal = model, language, goal
         self._person = Transcript()
@@ -90,15 +92,18 @@ class Session:
     def _hear(self, text: str, earlier: str) -> str:
         """Take in a complaint. One that is too long raises an InputError and changes nothing."""
         whole = ". ".join(filter(None, [earlier, text]))
-        self._opening: Opening = understand(
+        self._opening = understand(
             self._model.agent, whole, age=self._person.age, language=self._language
         )
         self._typed = whole
         return text
 
     def _search(self, phrase: str) -> list[Claim]:
-        age, sex = self._person.age, self._person.sex
-        return search(self._model.agent, phrase, age=age, sex=sex, language=self._language)
+        """Findings that fit the phrase, after any red flag in it."""
+        agent, age, language = self._model.agent, self._person.age, self._language
+        said = understand(agent, phrase, age=age, language=language).claims
+        found = search(agent, phrase, age=age, sex=self._person.sex, language=language)
+        return [*filter(complaint.is_flag, said), *found]
 
     def _open(self, claims: Sequence[Claim]) -> None:
         entries = replace(self._opening, claims=tuple(claims)).entries()
