@@ -9,13 +9,11 @@ from torch.nn import functional
 from askdx.agents.casande.rewards import LISTED
 from askdx.domain.arrays import STOP
 
-# With these two, imitation wants the gaps between Q-values that the rewards give them: a question
-# is worth asking when its answer is positive one time in four.
-_TEMPERATURE = 0.3
-_STOP_WEIGHT = 1 / 3
+_TEMPERATURE = 0.3  # imitation then wants gaps between Q-values about as wide as the rewards do
+_STOP_WEIGHT = 0.12  # a last question beats stopping if about one answer in nine is positive
 
 # Leaving a condition off the list costs this much more than adding a wrong one.
-_SEVERE_WEIGHT = 2.0
+_SEVERE_WEIGHT = 3.0
 _LABEL_WEIGHT = 10.0
 
 

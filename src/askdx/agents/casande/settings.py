@@ -11,12 +11,12 @@ from askdx.errors import InputError
 
 @dataclass(frozen=True)
 class CasandeSettings(TrainingSettings):
-    dialogues: int = bounded(150_000, ge=1)
-    validations: int = bounded(10, ge=1)
+    dialogues: int = bounded(60_000, ge=1)
+    validations: int = bounded(6, ge=1)
 
     # The network.
     encoder: tuple[int, ...] = (512, 512)
-    heads: tuple[int, ...] = (256,)  # the hidden layers of each stream, and of the classifier
+    heads: tuple[int, ...] = (512,)  # the hidden layers of each stream, and of the classifier
     smooth: bool = True  # SiLU in the encoder and the classifier; otherwise ReLU
     faint_no: bool = True  # see `Evidence.fit`
     atoms: int = bounded(21, ge=2)
@@ -33,12 +33,12 @@ class CasandeSettings(TrainingSettings):
     # Rainbow. Schedules end at a share of `dialogues`.
     gamma: float = bounded(0.99, ge=0, le=1)
     steps: int = bounded(3, ge=1)  # the n of n-step returns
-    rate: float = bounded(2e-3, gt=0)
+    rate: float = bounded(1.5e-3, gt=0)
     anneal: bool = True  # the rate rises briefly, then falls to 0
     adam_eps: float = bounded(1e-8, gt=0)
     decay: float = bounded(0.05, ge=0)
     max_norm: float = bounded(10.0, gt=0)
-    batch: int = bounded(512, ge=1)
+    batch: int = bounded(256, ge=1)
     reuse: float = bounded(1.5, gt=0)  # how often a transition is learned from, on average
     parallel: int = bounded(256, ge=1)  # dialogues played between rounds of updates
     buffer: int = bounded(50_000, ge=1)
@@ -77,6 +77,7 @@ class CasandeSettings(TrainingSettings):
         "anneal": False,
         "adam_eps": 1.5e-4,
         "decay": 0.0,
+        "batch": 512,
         "reuse": 32.0,
         "parallel": 16,
         "buffer": 4_000_000,

@@ -10,11 +10,11 @@ from askdx.errors import InputError
 @dataclass(frozen=True)
 class TpkaSettings(CasandeSettings):
     # Algorithm 1.
-    k_questions: tuple[int, int, int] = (1, 2, 8)  # the least, the first and the most
+    k_questions: tuple[int, int, int] = (1, 2, 10)  # the least, the first and the most
     k_questions_step: int = bounded(2, ge=0)
     recall_threshold: float = bounded(0.7, ge=0, le=1)  # also Algorithm 3's τ
     precision_threshold: float = bounded(0.5, ge=0, le=1)
-    round_margin: float = bounded(0.5, ge=0)  # how far a question's Q may trail the round's best
+    round_margin: float = bounded(1.0, ge=0)  # how far a question's Q may trail the round's best
 
     # Algorithm 2. At most 99 conditions can be above 0.01, so the largest K loses none of them.
     k_conditions: tuple[int, int, int] = (5, 20, 100)
