@@ -10,7 +10,7 @@ from askdx.consult.questions import Question
 from askdx.consult.red_flags import EMERGENCY, ROUTINE, SAME_DAY, SELF_CARE, WARNINGS, Flag
 from askdx.consult.screening import first_group, question_count
 from askdx.consult.situation import Situation
-from askdx.consult.urgency import settled_level
+from askdx.consult.urgency import is_swayable, settled_level
 from askdx.domain.arrays import STOP, YES
 from askdx.domain.catalog import Kind
 from askdx.domain.transcript import Goal, Source
@@ -66,15 +66,13 @@ def _closing(situation: Situation) -> Question | None:
     if due := situation.flags_due([EMERGENCY]):
         return _about_flags(situation, due)
     level = settled_level(situation)
-    if level == EMERGENCY:
-        return None
-    if any(flag.urgency == SAME_DAY for flag in situation.screening.confirmed):
+    swayable = is_swayable(situation)
+    flagged = any(flag.urgency == SAME_DAY for flag in situation.screening.confirmed)
+    if level == EMERGENCY or flagged or (level == SAME_DAY and not swayable):
         return None
     if due := situation.flags_due([SAME_DAY, ROUTINE] if level == SELF_CARE else [SAME_DAY]):
         return _about_flags(situation, due)
-    # Duration only weighs the conditions, so it is of no use without them.
-    weighed = situation.practice.dangers.known and not situation.out_of_scope
-    wanted = [DURATION, INTENSITY] if weighed else [INTENSITY]
+    wanted = [DURATION, INTENSITY] if swayable or level == SELF_CARE else [INTENSITY]
     id = next((id for id in wanted if id not in situation.told.choices), None)
     return None if id is None else situation.practice.phrasebook.question(id)
 

@@ -14,7 +14,7 @@ from askdx.consult.dangers import Dangers
 from askdx.consult.entries import Told
 from askdx.consult.evidence import Evidence, Misfit
 from askdx.consult.phrasebook import Phrasebook
-from askdx.consult.red_flags import EMERGENCY, Flag, Signs, flags
+from askdx.consult.red_flags import EMERGENCY, SELF_CARE, Flag, Signs, flags
 from askdx.consult.screening import Screening
 from askdx.consult.signs import CatalogSigns, affirmed
 from askdx.data.acute import is_acute
@@ -22,13 +22,15 @@ from askdx.domain.arrays import YES, Bools, Floats
 from askdx.domain.state import State
 from askdx.domain.transcript import Transcript
 
-# A logistic regression, rounded, on DDXPlus's validation cases and the development vignettes.
+# Chosen on DDXPlus's validation cases and the development vignettes.
 # Other models' records are sparser, so there only a plain excess of foreign symptoms counts.
 _ACUTE_WEIGHTS = Misfit(
-    foreign=0.8, explained=-0.6, history=-0.1, sites=2, details=1.5, missing=0.7
+    foreign=1.5, explained=-0.6, history=-0.1, sites=3, details=1.5, missing=0.7
 )
-_ACUTE_LIMIT = 1.05
-_BEYOND_DOUBT = 3
+_ACUTE_LIMIT = 0.25
+# People with a cold report few of its symptoms, so a mild condition is allowed to miss more.
+_MILD_ALLOWANCE = 1.25
+_BEYOND_DOUBT = 4
 
 
 class Practice:
@@ -108,12 +110,16 @@ class Situation:
         is_acute = self.practice.is_acute
         if is_acute and any(not flags()[id].in_acute for id in affirmed(self.told.flags)):
             return math.inf
-        misfit = self.practice.evidence.misfit(self.state.answers[0], int(self.belief.argmax()))
+        leader = int(self.belief.argmax())
+        misfit = self.practice.evidence.misfit(self.state.answers[0], leader)
         if misfit is None:
             return 0
-        if is_acute:
-            return math.fsum(map(operator.mul, misfit, _ACUTE_WEIGHTS)) - _ACUTE_LIMIT
-        return misfit.foreign - max(misfit.explained, 1)
+        if not is_acute:
+            return misfit.foreign - max(misfit.explained, 1)
+        mild = self.state.catalog.conditions[leader].urgency == SELF_CARE
+        lenient = mild and not (misfit.foreign or misfit.sites or misfit.details)
+        limit = _ACUTE_LIMIT + _MILD_ALLOWANCE * lenient
+        return math.fsum(map(operator.mul, misfit, _ACUTE_WEIGHTS)) - limit
 
     def _signs(self, slots: Bools) -> Signs:
         return frozenset().union(*map(self.practice.signs.of_slot, np.flatnonzero(slots).tolist()))

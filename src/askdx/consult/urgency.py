@@ -24,8 +24,7 @@ _ODDS = {
 _NOT_RULED_OUT = 0.2
 # Nor is self-care advised while conditions that need care today are this likely.
 _TOO_OPEN = 0.25
-# Out of scope the belief means little, unless it is all but sure of an emergency.
-_RESEMBLANCE = 0.9
+_SURE = 0.9
 _FRAIL = frozenset({"baby", "elderly", "pregnant", "weak_immunity"})
 
 
@@ -48,6 +47,14 @@ def settled_level(situation: Situation) -> str | None:
     standing = {flag.id for flag in screening.confirmed}.union(screening.told.flags)
     found = [each for each in _found(situation) if each.key != "flag" or each.about in standing]
     return next((ground.urgency for ground in _highest(situation, found)), None)
+
+
+def is_swayable(situation: Situation) -> bool:
+    """Whether the conditions leave the level open enough for duration or intensity to move it."""
+    dangers = situation.practice.dangers
+    if not dangers.known or situation.out_of_scope:
+        return False
+    return bool(dangers.of(situation.belief).shares.max() < _SURE)
 
 
 def _highest(situation: Situation, found: list[Ground]) -> list[Ground]:
@@ -86,15 +93,13 @@ def _from_conditions(situation: Situation) -> Iterator[Ground]:
     shares, leaders = situation.practice.dangers.of(situation.belief)
     if situation.out_of_scope:
         yield Ground(ROUTINE, "out_of_scope")
-        if shares[0] >= _RESEMBLANCE:
+        if shares[0] >= _SURE:  # the belief means little here, but this much is not ignored
             yield Ground(SAME_DAY, "resemblance")
         return
     if situation.stopped_early and not situation.confirmed:
         return  # too little was asked to name a condition
 
-    said = situation.told.flags.values()
-    answers = [*situation.told.choices.values(), "flags denied" * (set(said) == {False})]
-    odds = shares * np.prod([_ODDS[answer] for answer in answers if answer in _ODDS], axis=0)
+    odds = shares * np.prod([_ODDS[each] for each in _circumstances(situation)], axis=0)
     # The median level: the most urgent one that, with those above it, holds half of the odds.
     median = int(np.searchsorted(odds.cumsum(), odds.sum() / 2))
     level = URGENCIES[median]
@@ -103,3 +108,13 @@ def _from_conditions(situation: Situation) -> Iterator[Ground]:
         yield Ground(SAME_DAY, "not_ruled_out", leaders[0])
     if level == SELF_CARE and shares[:2].sum() >= _TOO_OPEN:
         yield Ground(ROUTINE, "too_open", leaders[1])
+
+
+def _circumstances(situation: Situation) -> list[str]:
+    told, signs = situation.told, situation.screening.signs
+    found = [choice for choice in told.choices.values() if choice and choice in _ODDS]
+    if not told.choices.get(INTENSITY) and "mild" in signs and "severe" not in signs:
+        found.append("mild")
+    if set(told.flags.values()) == {False}:
+        found.append("flags denied")
+    return found
