@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from askdx.data import read as read
     from askdx.domain.dataset import Dataset as Dataset
     from askdx.model import Model as Model
+    from askdx.research.updating import update as update
     from askdx.simulation.environment import InterviewEnv as InterviewEnv
     from askdx.simulation.report import Report as Report
 
@@ -30,6 +31,7 @@ _HOMES = {
     "load": "askdx.api",
     "read": "askdx.data",
     "train": "askdx.api",
+    "update": "askdx.research.updating",
 }
 __all__ = ["AskdxError", "__version__"]
 __all__ += list(_HOMES)

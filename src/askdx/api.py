@@ -79,7 +79,7 @@ def evaluate(
     false_yes: float = 0.0,
     seed: int = 0,
     progress: Progress = ignore,
-    mapper: Mapper = map,
+    mapper: Mapper | None = None,
 ) -> Report:
     """Interview each patient of a split once, without screening, and score the interviews.
 
@@ -89,14 +89,10 @@ def evaluate(
     goal, misreporting = Goal(mode, budget, max_questions), Misreporting(miss, false_yes)
     _check_seed(seed)
     model = model if isinstance(model, Model) else load(model)
-    data = data if isinstance(data, Dataset) else read(data)
+    data = data if isinstance(data, Dataset) else read(data, like=model.catalog)
     cases = aligned(data.split(split), data.catalog, model.catalog)
     evaluation = Evaluation(model.agent, goal, data.dialogues, misreporting, seed)
     return evaluation.run(cases, progress, mapper)
-
-
-def data_hash(data: Dataset) -> str:
-    return data.fingerprint
 
 
 def _check_seed(seed: int) -> None:

@@ -49,6 +49,8 @@ class Agent(ABC, Generic[SettingsT]):
     sequential: ClassVar[bool] = False
     # An upper bound that is handed the whole record, and so cannot interview anyone.
     offline: ClassVar[bool] = False
+    # Its work is mostly NumPy's, outside matrix products, so batches gain from a thread each.
+    threaded: ClassVar[bool] = False
 
     def __init__(
         self, catalog: Catalog, settings: SettingsT, weights: Weights, max_questions: int

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from askdx.agents.contract import Agent, Progress, ignore
+from askdx.agents.threads import map_on_cores
 from askdx.domain.arrays import STOP, Ints
 from askdx.domain.cases import Cases
 from askdx.domain.state import State
@@ -76,7 +77,10 @@ class Evaluation:
     misreporting: Misreporting = TRUTHFUL
     seed: int = 0
 
-    def run(self, cases: Cases, progress: Progress = ignore, mapper: Mapper = map) -> Report:
+    def run(
+        self, cases: Cases, progress: Progress = ignore, mapper: Mapper | None = None
+    ) -> Report:
+        mapper = mapper or (map_on_cores if self.agent.threaded else map)
         began = perf_counter()
         total = Tally()
         for tally in mapper(self.tally, list(enumerate(cases.batches(self.agent.batch_size)))):

@@ -11,9 +11,10 @@ from askdx.agents.planner.counts import Counts
 from askdx.agents.planner.differential import DifferentialHead
 from askdx.agents.planner.likelihood import Likelihood
 from askdx.agents.planner.posterior import Posterior, log_weights
-from askdx.agents.planner.scoring import EXCLUDED, Scorer, TopKScorer
+from askdx.agents.planner.scoring import EXCLUDED, Scorer
 from askdx.agents.planner.second_opinion import blended
 from askdx.agents.planner.settings import PlannerSettings
+from askdx.agents.planner.top_k import POOLS_A_PLACE, TopKScorer
 from askdx.domain.arrays import STOP, Bools, Floats, Ints, softmax
 from askdx.domain.cases import Cases
 from askdx.domain.catalog import Catalog
@@ -26,6 +27,7 @@ _TIE = 1e-11  # scores closer than this are equal, and the first finding wins
 
 class Planner(Agent[PlannerSettings]):
     settings_type = PlannerSettings
+    threaded = True
 
     def __init__(
         self, catalog: Catalog, settings: PlannerSettings, weights: Weights, max_questions: int
@@ -71,20 +73,18 @@ class Planner(Agent[PlannerSettings]):
         patient's interview depend on who else is in the batch.
         """
         scorer, evidence = self._scorer(mode), state.memory["evidence"]
-        scores = _among(state.askable, scorer.scores(evidence, state.possible))
+        scores, lead = scorer.scores(evidence, state.possible)
+        scores, weight = _among(state.askable, scores), _prospect(lead) if mode == "quick" else 1
         rows, findings = np.arange(len(state)), scores.argmax(axis=1)
-        worth = scores[rows, findings].astype(np.float64)
-        if threshold is None or isinstance(scorer, TopKScorer):
-            return findings, worth
-
-        scores[rows, findings] = threshold
-        rival = scores[rows, scores.argmax(axis=1)]
-        if len(close := np.flatnonzero(np.abs(worth - rival) < scorer.noise)):
-            exact = scorer.scores(evidence[close], state.possible[close], exact=True)
-            exact = _among(state.askable[close], exact)
-            worth[close] = exact.max(axis=1)
-            findings[close] = (exact >= worth[close, None] - _TIE).argmax(axis=1)
-        return findings, worth
+        gain = scores[rows, findings].astype(np.float64)
+        if threshold is not None and scorer.noise:
+            scores[rows, findings] = threshold / weight
+            rival = scores[rows, scores.argmax(axis=1)]
+            if len(close := np.flatnonzero(np.abs(gain - rival) < scorer.noise)):
+                exact = scorer.scores(evidence[close], state.possible[close], exact=True).worth
+                gain[close] = _among(state.askable[close], exact).max(axis=1)
+                findings[close] = (exact >= gain[close, None] - _TIE).argmax(axis=1)
+        return findings, gain * weight
 
     def threshold(self, goal: Goal) -> float:
         """The least that a question must be worth. A budget maps to it through training's trials."""
@@ -93,7 +93,7 @@ class Planner(Agent[PlannerSettings]):
             return self.settings.stop(mode) * math.log(len(self.catalog.conditions) + 1)
         lengths = self.weights[f"{mode}.reached"][:, : self.limit(goal)].sum(axis=1)
         if goal.budget >= lengths[-1]:
-            return -0.5 if goal.budget else np.inf  # above what is not askable
+            return -0.5 if goal.budget else np.inf
         thresholds = self.weights[f"{mode}.thresholds"]
         return float(np.interp(goal.budget, lengths, thresholds)) if goal.budget else np.inf
 
@@ -135,7 +135,7 @@ class Planner(Agent[PlannerSettings]):
             settings = self.settings
             power = settings.focus * float(self.weights["sharpness"])
             terms = (self.catalog, self.likelihood, settings.bonus(mode), power)
-            prunes = 0 < 4 * settings.top_k < len(self.catalog.conditions)
+            prunes = 0 < POOLS_A_PLACE * settings.top_k < len(self.catalog.conditions)
             self._scorers[mode] = TopKScorer(*terms, settings.top_k) if prunes else Scorer(*terms)
         return self._scorers[mode]
 
@@ -143,3 +143,12 @@ class Planner(Agent[PlannerSettings]):
 def _among(askable: Bools, scores: Floats) -> Floats:
     np.copyto(scores, -1, where=~askable)
     return scores
+
+
+def _prospect(lead: Floats) -> Floats:
+    """How much information is likely to change the diagnosis.
+
+    Little, if the leading condition is nearly certain, or if it is one of very many.
+    """
+    weight: Floats = lead**0.4 * (1.0001 - lead) ** 0.2
+    return weight

@@ -8,8 +8,8 @@ from askdx.agents.settings import Settings, bounded
 @dataclass(frozen=True)
 class PlannerSettings(Settings):
     # How often people are assumed to deny what they have, and to affirm what they do not.
-    miss: float = bounded(0.05, gt=0, lt=0.5)
-    false_yes: float = bounded(0.01, gt=0, lt=0.5)
+    miss: float = bounded(0.08, gt=0, lt=0.5)
+    false_yes: float = bounded(0.015, gt=0, lt=0.5)
     # A knowledge table weighs as much as this many cases of each condition.
     knowledge_cases: float = bounded(10.0, gt=0)
 
@@ -18,15 +18,15 @@ class PlannerSettings(Settings):
     focus: float = bounded(1.3, gt=0, le=10)
     # How many conditions a question is scored on, where there are over four times as many.
     # 0 scores them all.
-    top_k: int = bounded(64, ge=0)
+    top_k: int = bounded(32, ge=0)
 
     # What a positive answer is worth on record, in nats, beside the information that it brings.
     quick_bonus: float = bounded(0.002, ge=0)
-    thorough_bonus: float = bounded(0.3, ge=0)
+    thorough_bonus: float = bounded(0.5, ge=0)
     # Without a budget, stop when no question is worth this share of the uncertainty that an
     # interview starts with: the log of the number of conditions.
-    quick_stop: float = bounded(0.002, ge=0)
-    thorough_stop: float = bounded(0.005, ge=0)
+    quick_stop: float = bounded(0.0009, ge=0)
+    thorough_stop: float = bounded(0.004, ge=0)
 
     # The network that predicts a doctor's differential, where the cases have one.
     head_width: int = bounded(384, ge=1, le=8192)
