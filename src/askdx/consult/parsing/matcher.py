@@ -87,7 +87,8 @@ class PhraseMatcher(Generic[Key]):
     def match(self, text: str) -> list[Hit[Key]]:
         return self.read(text).hits
 
-    def read(self, text: str) -> Reading[Key]:
+    def read(self, text: str, correct: bool = True) -> Reading[Key]:
+        """`correct` mends typos, which a catalog's own names do not have."""
         if not isinstance(text, str):
             raise InputError(f"A complaint must be text, not {type(text).__name__}.")
         if len(text) > MAX_LENGTH:
