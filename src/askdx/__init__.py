@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from askdx.api import load as load
     from askdx.api import train as train
     from askdx.check import check_agent as check_agent
-    from askdx.data import read as read
+    from askdx.data.layouts import read as read
     from askdx.domain.dataset import Dataset as Dataset
     from askdx.model import Model as Model
     from askdx.research.updating import update as update
@@ -29,7 +29,7 @@ _HOMES = {
     "check_agent": "askdx.check",
     "evaluate": "askdx.api",
     "load": "askdx.api",
-    "read": "askdx.data",
+    "read": "askdx.data.layouts",
     "train": "askdx.api",
     "update": "askdx.research.updating",
 }

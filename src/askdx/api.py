@@ -11,8 +11,8 @@ from askdx import builtin
 from askdx.agents.contract import Progress, Run, ignore
 from askdx.agents.registry import agent_class
 from askdx.agents.rollout import Evaluation, Mapper
-from askdx.data import read
 from askdx.data.acute import in_plain_words
+from askdx.data.layouts import read
 from askdx.domain.alignment import aligned
 from askdx.domain.dataset import Dataset
 from askdx.domain.transcript import Goal

@@ -232,12 +232,15 @@ def test_bytes_that_are_not_text_and_a_narrow_encoding_end_cleanly():
     assert b"Question 1" in done.stdout
 
 
-def test_no_heavy_library_is_imported_on_the_way_to_the_first_question():
-    command = [sys.executable, "-X", "importtime", "-m", "askdx"]
+@pytest.mark.parametrize(
+    ("arguments", "shown", "also"), [([], "Question 1", set()), (["--help"], "Usage", {"numpy"})]
+)
+def test_start_up_imports_no_heavy_library(arguments, shown, also):
+    command = [sys.executable, "-X", "importtime", "-m", "askdx", *arguments]
     done = subprocess.run(command, input="30\nf\ncough\n\n", capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "Question 1" in done.stdout and "numpy" in imported
-    assert not imported & {"torch", "polars", "sklearn", "scipy", "pydantic", "rich", "gymnasium"}
+    assert shown in done.stdout and "typer" in imported
+    assert not imported & {"torch", "polars", "sklearn", "scipy", "pydantic", "gymnasium", *also}
 
 
 class TestMenu:

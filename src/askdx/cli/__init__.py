@@ -37,6 +37,9 @@ def main(arguments: list[str] | None = None) -> None:
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("--help", "-h")):
         arguments = ["ask", *arguments]
     try:
-        app(arguments, prog_name="askdx")
+        if arguments == ["ask"]:
+            ask()  # Typer would import Pydantic to check the defaults
+        else:
+            app(arguments, prog_name="askdx")
     except AskdxError as error:
         sys.exit(f"askdx: {printable(str(error))}")

@@ -1,5 +1,1 @@
 """Readers for each layout of data, synthetic patients, and downloads."""
-
-from askdx.data.layouts import read
-
-__all__ = ["read"]

@@ -8,7 +8,7 @@ from typing import Any
 from askdx.agents.contract import Progress, ignore
 from askdx.agents.registry import agent_class
 from askdx.agents.settings import PRESETS
-from askdx.data import read
+from askdx.data.layouts import read
 from askdx.domain.dataset import Dataset
 from askdx.errors import AskdxError, InputError, MissingExtraError, unknown
 from askdx.research.cluster import Loop, one_line

@@ -9,8 +9,7 @@ import numpy as np
 
 from askdx.agents.planner import Planner
 from askdx.agents.rollout import Evaluation
-from askdx.data import read
-from askdx.data.layouts import with_validation
+from askdx.data.layouts import read, with_validation
 from askdx.data.tables import handovers
 from askdx.data.tables.records import draw_splits
 from askdx.domain.alignment import aligned

@@ -38,7 +38,7 @@ class Simulator:
         catalog: Catalog,
         cases: Cases,
         misreporting: Misreporting = TRUTHFUL,
-        rng: np.random.Generator | None = None,
+        rng: "np.random.Generator | None" = None,  # quoted, to keep the module off start-up
     ) -> None:
         self.catalog = catalog
         self.cases = cases
@@ -78,7 +78,7 @@ class Simulator:
         recorded = self.catalog.slots.reduce(np.logical_or, self._record != NOT_ASKED)
         return recorded & ~self.opened()
 
-    def _misreport(self, rates: Misreporting, rng: np.random.Generator) -> None:
+    def _misreport(self, rates: Misreporting, rng: "np.random.Generator") -> None:
         layout = self.catalog.slots
         told: Codes = self._told
         missed = (told == YES) & layout.positive & (rng.random(told.shape, np.float32) < rates.miss)
