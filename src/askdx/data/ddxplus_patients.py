@@ -2,10 +2,13 @@
 
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import polars as pl
@@ -16,7 +19,7 @@ from askdx.data.tables.text import Delimited, decoded
 from askdx.domain.arrays import MAX_AGE, NO, YES, Array, Codes, Floats, Ints
 from askdx.domain.cases import Cases
 from askdx.domain.catalog import Catalog, Kind
-from askdx.errors import DataError, unknown
+from askdx.errors import DataError, InputError, unknown
 
 _COLUMNS = ("AGE", "SEX", "PATHOLOGY", "INITIAL_EVIDENCE", "EVIDENCES", "DIFFERENTIAL_DIAGNOSIS")
 _SEXES = {"F": 0, "M": 1, "female": 0, "male": 1}
@@ -38,13 +41,40 @@ def read_patients(path: Path | None, catalog: Catalog, encoding: str | None = No
                 limits.check(path, largest.file_size, limits.MAX_FILE_BYTES, "bytes once unpacked")
                 file = stack.enter_context(archive.open(largest))
             text = stack.enter_context(decoded(path, file, encoding))
-            parts = [_Block(path, catalog, table).cases() for table in _tables(path, text)]
+            cases = _gathered(_overlapped(_Reader(path, catalog).cases, _tables(path, text)))
     except (zipfile.BadZipFile, zlib.error, EOFError, pl.exceptions.PolarsError) as error:
         reason = str(error).partition("\n")[0]
         raise DataError(f"{path}: cut off, or not a DDXPlus patient file: {reason}.") from error
-    if not sum(map(len, parts)):
+    if not len(cases):
         raise DataError(f"{path}: there are no cases in it.")
-    return Cases.join(parts)
+    return cases
+
+
+def _overlapped(
+    convert: Callable[[pl.DataFrame], Cases], tables: Iterable[pl.DataFrame]
+) -> Iterator[Cases]:
+    """Convert each block in a second thread, while the next one is read."""
+    with ThreadPoolExecutor(1) as thread:
+        pending: list[Future[Cases]] = []
+        for table in tables:
+            pending.append(thread.submit(convert, table))
+            if len(pending) > 1:
+                yield pending.pop(0).result()
+        yield from (future.result() for future in pending)
+
+
+def _gathered(parts: Iterable[Cases]) -> Cases:
+    """Like `Cases.join`, but in buffers that grow in place, so that nothing is held twice."""
+    buffers: dict[str, bytearray] = defaultdict(bytearray)
+    for part in parts:
+        arrays = {name: a for name, a in vars(part).items() if isinstance(a, np.ndarray)}
+        for name, array in arrays.items():
+            buffers[name] += array.ravel().data
+    whole: dict[str, Any] = {
+        name: np.frombuffer(buffers[name], array.dtype).reshape(-1, *array.shape[1:])
+        for name, array in arrays.items()
+    }
+    return replace(part, **whole)
 
 
 def _tables(path: Path, file: IO[str]) -> Iterator[pl.DataFrame]:
@@ -54,90 +84,102 @@ def _tables(path: Path, file: IO[str]) -> Iterator[pl.DataFrame]:
     if wrong := [name for name in _COLUMNS if names.count(name) != 1]:
         count = "more than one" if wrong[0] in names else "no"
         raise DataError(f"{path}: there is {count} column {wrong[0]}.")
-    columns = {name: pl.nth(names.index(name)).fill_null("").str.strip_chars() for name in _COLUMNS}
+    columns = {name: pl.nth(names.index(name)).fill_null("") for name in _COLUMNS}
+    filled = pl.any_horizontal(pl.col(_COLUMNS).str.contains(r"\S"))
     done = 0
     for block in blocks:
         limits.check(path, done, limits.MAX_ROWS, "rows or more")
-        table = block.select(**columns)
-        filled = pl.any_horizontal(pl.col(_COLUMNS) != "")
-        yield table.with_row_index("row", done + 1).filter(
-            filled, pl.col("row") > blocks.header + 1
-        )
+        table = block.select(**columns).with_row_index("row", done + 1)
+        yield table.filter(filled, pl.col("row") > blocks.header + 1)
         done += len(block)
 
 
-class _Block:
-    def __init__(self, path: Path, catalog: Catalog, table: pl.DataFrame) -> None:
-        self.path, self.catalog, self.table = path, catalog, table
-        self.everyone = np.arange(len(table))
+class _Spellings(dict[str, int]):
+    """Each name's number, by its spelling in the file. The few spellings are unquoted, once."""
 
-    def cases(self) -> Cases:
-        catalog, table = self.catalog, self.table
-        age = self._numbers(table["AGE"], self.everyone, "age", MAX_AGE)
-        sex = self._look_up(table["SEX"], self.everyone, _SEXES, "sex")
-        answers, differential = self._answers(), self._differential()
-        condition = self._look_up(
-            table["PATHOLOGY"], self.everyone, catalog.condition_indices, "condition"
-        )
+    def __init__(self, what: str, known: Mapping[str, int]) -> None:
+        self.what, self.known = what, known
+
+    def __missing__(self, spelling: str) -> int:
+        name = spelling.strip("[]'\" \xa0")
+        if name not in self.known:
+            alike = (known for known in self.known if fold(known) == fold(name))
+            if (name := next(alike, name)) not in self.known:
+                raise unknown(self.what, name, self.known)
+        self[spelling] = self.known[name]
+        return self[spelling]
+
+
+class _Reader:
+    def __init__(self, path: Path, catalog: Catalog) -> None:
+        self.path, self.catalog, layout = path, catalog, catalog.slots
         binary = {
-            finding.id: catalog.slots.start[index]
+            finding.id: layout.start[index]
             for index, finding in enumerate(catalog.findings)
             if finding.kind is Kind.BINARY
         }
-        initial = self._look_up(
-            table["INITIAL_EVIDENCE"], self.everyone, binary, "initial evidence"
-        )
+        self.sexes = _Spellings("sex", _SEXES)
+        self.conditions = _Spellings("condition", catalog.condition_indices)
+        self.evidences = _Spellings("evidence", _evidence_slots(catalog))
+        self.openings = _Spellings("initial evidence", binary)
+        # By slot: the default that it takes the place of, or else itself.
+        default = np.full(len(layout.start), -1)
+        default[layout.finding[~layout.positive]] = np.flatnonzero(~layout.positive)
+        default = default[layout.finding]
+        self.replaces = np.where(default < 0, np.arange(layout.count), default)
+
+    def cases(self, table: pl.DataFrame) -> Cases:
+        self.table, everyone = table, np.arange(len(table))
+        age = self._numbers(table["AGE"].str.strip_chars(), everyone, "age", MAX_AGE)
+        sex = self._look_up(table["SEX"], everyone, self.sexes)
+        answers, differential = self._answers(), self._differential()
+        condition = self._look_up(table["PATHOLOGY"], everyone, self.conditions)
+        initial = self._look_up(table["INITIAL_EVIDENCE"], everyone, self.openings)
         opening = np.zeros(answers.shape, bool)
-        opening[self.everyone, initial] = True
-        answers[self.everyone, initial] = YES
+        opening[everyone, initial] = True
+        answers[everyone, initial] = YES
         return Cases.of(condition, answers, opening, age, sex, differential)
 
     def _answers(self) -> Codes:
         layout = self.catalog.slots
-        rows, items = self._items("EVIDENCES", ",")
-        slots = self._look_up(items, rows, _evidence_slots(self.catalog), "evidence")
-        rows, slots = rows[slots != _NO_SLOT], slots[slots != _NO_SLOT]
-        answers = np.tile(layout.blank, (len(self.table), 1))
-        # A listed option takes the default's place.
-        default = np.full(len(layout.start), -1)
-        default[layout.finding[~layout.positive]] = np.flatnonzero(~layout.positive)
-        replaced = default[layout.finding[slots]]
-        answers[rows[replaced >= 0], replaced[replaced >= 0]] = NO
-        answers[rows, slots] = YES
-        return answers
+        rows, items = self._items("EVIDENCES")
+        slots = self._look_up(items, rows, self.evidences)
+        listed = slots != _NO_SLOT
+        starts, slots = rows[listed] * layout.count, slots[listed]
+        answers = np.tile(layout.blank, len(self.table))
+        answers[starts + self.replaces.take(slots)] = NO
+        answers[starts + slots] = YES
+        return answers.reshape(-1, layout.count)
 
     def _differential(self) -> Floats:
-        rows, pairs = self._items("DIFFERENTIAL_DIAGNOSIS", "],")
-        names, shares = pairs.str.splitn(",", 2).struct.unnest()
-        conditions = self._look_up(names, rows, self.catalog.condition_indices, "condition")
+        rows, items = self._items("DIFFERENTIAL_DIAGNOSIS")
+        if len(odd := np.flatnonzero(np.bincount(rows) % 2)):
+            raise self._error(odd[0], "DIFFERENTIAL_DIAGNOSIS is not a list of [name, share].")
+        rows, names, shares = rows[::2], items.gather_every(2), items.gather_every(2, 1)
+        conditions = self._look_up(names, rows, self.conditions)
         differential = np.zeros((len(self.table), len(self.catalog.conditions)), np.float32)
         differential[rows, conditions] = self._numbers(
-            shares.str.strip_chars(" ]"), rows, "share", 1
+            shares.str.strip_chars(" ]\xa0"), rows, "share", 1
         )
         return differential
 
-    def _items(self, column: str, separator: str) -> tuple[Ints, pl.Series]:
-        """The items of a column of Python lists, end to end, and the row of each."""
-        cells = self.table[column]
+    def _items(self, column: str) -> tuple[Ints, pl.Series]:
+        """What lies between the commas in a column of Python lists, and the row of each."""
+        cells = self.table[column].str.strip_chars()
         if len(broken := (~(cells.str.starts_with("[") & cells.str.ends_with("]"))).arg_true()):
             raise self._error(broken[0], f"{column} is not a list. Is the file cut off?")
-        lists = cells.str.split(separator)
-        return np.repeat(self.everyone, lists.list.len().to_numpy()), lists.explode()
+        lists = cells.str.split(",")
+        return np.repeat(np.arange(len(cells)), lists.list.len().to_numpy()), lists.explode()
 
-    def _look_up(self, names: pl.Series, rows: Ints, known: Mapping[str, int], what: str) -> Array:
-        """Each name's number. The few distinct spellings are unquoted, not the many cells."""
+    def _look_up(self, names: pl.Series, rows: Ints, known: _Spellings) -> Array:
         spellings, codes = factorize(names)
-        numbers = np.zeros(len(spellings), np.int32)
-        folded: dict[str, int] = {}
-        for code, spelling in enumerate(spellings):
-            name = spelling.strip("[]'\" \xa0")
-            if name not in known:
-                folded = folded or {fold(key): number for key, number in known.items()}
-                if fold(name) not in folded:
-                    error = unknown(what, name, known)
-                    raise self._error(rows[np.argmax(codes == code)], str(error))
-            numbers[code] = known[name] if name in known else folded[fold(name)]
-        found: Array = numbers.take(codes)
+        numbers: list[int] = []
+        try:
+            for spelling in spellings.to_list():
+                numbers.append(known[spelling])
+        except InputError as error:
+            raise self._error(rows[np.argmax(codes == len(numbers))], str(error)) from None
+        found: Array = np.array(numbers, np.int32).take(codes)
         return found
 
     def _numbers(self, texts: pl.Series, rows: Ints, what: str, most: float) -> Floats:
