@@ -95,7 +95,8 @@ class PhraseMatcher(Generic[Key]):
             raise InputError(
                 f"The complaint has {len(text):,} characters; the limit is {MAX_LENGTH:,}."
             )
-        tokens = self.grammar.analyse(self._speller.correct(self.grammar.words(text)))
+        words = self.grammar.words(text)
+        tokens = self.grammar.analyse(self._speller.correct(words) if correct else words)
         tokens, temperatures = self._measures.temperatures(tokens)
         tokens, durations = self._measures.durations(tokens)
         parts = clauses(tokens)
