@@ -72,7 +72,9 @@ def _closing(situation: Situation) -> Question | None:
         return None
     if due := situation.flags_due([SAME_DAY, ROUTINE] if level == SELF_CARE else [SAME_DAY]):
         return _about_flags(situation, due)
-    wanted = [DURATION, INTENSITY] if swayable or level == SELF_CARE else [INTENSITY]
+    wanted = [DURATION] if swayable or level == SELF_CARE else []
+    if "rated" not in situation.screening.signs:  # one of the agent's scales has told it already
+        wanted.append(INTENSITY)
     id = next((id for id in wanted if id not in situation.told.choices), None)
     return None if id is None else situation.practice.phrasebook.question(id)
 

@@ -64,10 +64,12 @@ def own_finding(id: str) -> Finding:
     """One of the consultation's questions, described as a catalog would describe it."""
     if id in _CHOICES:
         return Finding(id, Kind.SINGLE, _CHOICES[id])
-    options = tuple(dict.fromkeys(id.removeprefix(PREFIX).split("+")))
+    options = tuple(id.removeprefix(PREFIX).split("+"))
     for option in options:
         if option not in flags():
             raise unknown("red flag", option, flags())
+    if len(set(options)) < len(options):
+        raise InputError(f"{id[:80]!r} names a red flag twice.")
     return Finding(id, Kind.MULTIPLE, options)
 
 
@@ -75,7 +77,7 @@ def replies(entry: Entry) -> dict[str, bool | None]:
     """What the answer to one of the consultation's questions says of each option."""
     finding, reply = own_finding(entry.id), entry.reply
     if finding.kind is Kind.MULTIPLE:
-        if reply in ([], ()):  # by far the commonest, and replayed on every request
+        if isinstance(reply, list | tuple) and not reply:  # by far the commonest
             return dict.fromkeys(finding.options, False)
         if isinstance(reply, bool) and len(finding.options) == 1:
             return {finding.options[0]: reply}

@@ -19,6 +19,8 @@ from askdx.errors import InputError, unknown
 
 
 class Interview:
+    _next: list[Question | None]  # empty until it is worked out
+
     def __init__(
         self,
         agent: Agent[Any],
@@ -160,7 +162,7 @@ class Interview:
 
     def _move_to(self, situation: Situation) -> None:
         self._now = situation
-        self._next: list[Question | None] = []  # empty until it is worked out
+        self._next = []
 
     def _is_own(self, id: str) -> bool:
         """Whether an id is the consultation's, as opposed to the catalog's. Others are refused."""

@@ -86,7 +86,8 @@ class Phrasebook:
         if (codes == YES).any():
             yield self._statement(id, name, options(YES), default not in options(YES))
         if (codes == NO).all():
-            yield Statement(id, name, False)
+            none = self.messages["detail"].format(name=name, detail=self.messages["none"])
+            yield Statement(id, none if question.options else name, False)
         elif (codes == UNSURE).all():
             yield Statement(id, name, None)
         elif (codes == NO).any() and not codes.all():  # answered in part: "no chest pain"

@@ -20,8 +20,7 @@ class Screening:
         context = age_signs(age)
         if told.choices.get(DURATION) == "months":
             context |= {"long"}
-        self._context = context.union(written)
-        self._first = self._context | opening
+        self._first = context.union(written, opening)
         self.signs = affirmed(told.flags) | findings | context | affirmed(written)
         self._all = self.signs.union(written)
         # A finding such as "vomiting blood" is the flag itself, whatever was answered before.

@@ -45,9 +45,9 @@ class SignReader:
                     phrases.setdefault(key, []).append(text)
         self._matcher = PhraseMatcher(phrases, language)
 
-    def read(self, text: str) -> dict[str, bool | None]:
+    def read(self, text: str, correct: bool = True) -> dict[str, bool | None]:
         """The signs that a text does not deny: True, or None if in doubt, over or long past."""
-        reading = self._matcher.read(text)
+        reading = self._matcher.read(text, correct)
         spelling = _spelling(text)
         hits = [hit for hit in reading.hits if hit.key.exact in spelling]
         exceptions = [hit for hit in hits if hit.key.exception]
@@ -90,7 +90,8 @@ class CatalogSigns:
         return self._read(self._words.condition(self._catalog.conditions[index].id).name)
 
     def _read(self, name: str) -> Signs:
-        return affirmed(reader_for(self._language).read(name.replace("_", " ")[:MAX_LENGTH]))
+        text = name.replace("_", " ")[:MAX_LENGTH]
+        return affirmed(reader_for(self._language).read(text, correct=False))
 
 
 @cache

@@ -31,6 +31,7 @@ _ACUTE_LIMIT = 0.25
 # People with a cold report few of its symptoms, so a mild condition is allowed to miss more.
 _MILD_ALLOWANCE = 1.25
 _BEYOND_DOUBT = 4
+_MOST_IN_VAIN = 12  # questions that may pass without any symptom coming up
 
 
 class Practice:
@@ -82,13 +83,15 @@ class Situation:
     def out_of_scope(self) -> bool:
         if self.confirmed:
             return False
-        if not self.practice.evidence.has_symptom(self.state.answers[0]):
+        if not self._has_symptom:
             return bool(self.transcript.entries)
         return self._strangeness > 0
 
     @property
     def hopeless(self) -> bool:
         """So far out of scope that more of the agent's questions would only waste time."""
+        if self.state.asked[0] >= _MOST_IN_VAIN and not self._has_symptom:
+            return True
         return self._strangeness > _BEYOND_DOUBT and not self.confirmed
 
     def flags_due(self, urgencies: Sequence[str]) -> list[Flag]:
@@ -103,6 +106,10 @@ class Situation:
         return self.screening.closing(
             urgencies, hints, self.out_of_scope and EMERGENCY in urgencies
         )
+
+    @property
+    def _has_symptom(self) -> bool:
+        return self.practice.evidence.has_symptom(self.state.answers[0])
 
     @cached_property
     def _strangeness(self) -> float:
