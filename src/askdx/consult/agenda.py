@@ -22,10 +22,10 @@ _SCREENING_QUESTIONS = 4  # about how many there are, for the estimate of progre
 def next_question(situation: Situation, goal: Goal) -> Question | None:
     asked = sum(e.source in (Source.ASKED, Source.SCREENING) for e in situation.transcript.entries)
     if not situation.screen:
-        question = _from_agent(situation, goal)
+        question = _from_agent(situation)
     else:
         room = None if goal.max_questions is None else goal.max_questions - asked
-        question = _screened(situation, goal, room)
+        question = _screened(situation, room)
     if question is None:
         return None
     limit = situation.practice.agent.limit(goal)
@@ -34,7 +34,7 @@ def next_question(situation: Situation, goal: Goal) -> Question | None:
     return replace(question, number=asked + 1, progress=asked / max(expected, asked + 2))
 
 
-def _screened(situation: Situation, goal: Goal, room: int | None) -> Question | None:
+def _screened(situation: Situation, room: int | None) -> Question | None:
     screening = situation.screening
     if screening.ends_interview or (room is not None and room <= 0):
         return None
@@ -43,18 +43,17 @@ def _screened(situation: Situation, goal: Goal, room: int | None) -> Question | 
     # Under a hard limit the last questions are kept for safety.
     if room is not None and room <= sum(question_count(situation.flags_due([u])) for u in WARNINGS):
         return _closing(situation)
-    question = None if situation.hopeless else _from_agent(situation, goal)
+    question = None if situation.hopeless else _from_agent(situation)
     return question or _closing(situation) or _to_rule_out(situation)
 
 
-def _from_agent(situation: Situation, goal: Goal) -> Question | None:
+def _from_agent(situation: Situation) -> Question | None:
     practice = situation.practice
-    finding = int(practice.agent.decide(situation.state, goal)[0])
+    finding, condition = situation.cohort.choices[situation.row]
     if finding == STOP:
         return None
     question = _about_finding(situation, finding)
     if question.kind is Kind.BINARY:
-        condition = practice.evidence.points_to(finding, situation.belief)
         return practice.phrasebook.aimed(question, "condition", condition)
     told = situation.state.answers[0, situation.state.catalog.slots.span(finding)]
     selected = tuple(question.options[at].id for at in np.flatnonzero(told == YES))
@@ -98,4 +97,6 @@ def _about_flags(situation: Situation, due: Sequence[Flag]) -> Question:
 
 
 def _about_finding(situation: Situation, finding: int) -> Question:
-    return situation.practice.phrasebook.question(situation.state.catalog.findings[finding].id)
+    return situation.practice.phrasebook.question(
+        situation.practice.agent.catalog.findings[finding].id
+    )

@@ -9,7 +9,7 @@
 An id names the flags that were offered, so a transcript needs nothing else to be understood.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
@@ -53,6 +53,16 @@ class Told:
         """One entry for each flag and each choice, as it stands now."""
         said: dict[str, Reply] = {flags_id([id]): reply for id, reply in self.flags.items()}
         return [Entry(id, reply) for id, reply in (said | self.choices).items()]
+
+
+def is_own(id: str, findings: Collection[str]) -> bool:
+    """Whether an id is the consultation's, as opposed to the catalog's. Others are refused."""
+    if isinstance(id, str):
+        if id in findings:
+            return False
+        if id.startswith(PREFIX):
+            return True
+    raise unknown("finding", id, findings)
 
 
 def flags_id(ids: Iterable[str]) -> str:

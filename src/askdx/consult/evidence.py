@@ -37,8 +37,10 @@ class Evidence:
         self._plain: Bools = (layout.width == 1)[layout.finding]  # a yes/no finding's slot
         self._multiple: Bools = (layout.width > 1) & ~layout.pick_one  # by finding
 
-    def has_symptom(self, answers: Codes) -> bool:
-        return bool((answers[self._symptom] == YES).any())
+    def has_symptom(self, answers: Codes) -> list[bool]:
+        """For each patient of a batch."""
+        found: list[bool] = ((answers == YES) & self._symptom).any(axis=1).tolist()
+        return found
 
     def reasons(self, answers: Codes, condition: int) -> tuple[Ints, Ints]:
         """The slots that speak for a condition and those against it, strongest first."""
@@ -50,22 +52,28 @@ class Evidence:
         order = np.argsort(lift, kind="stable")
         return order[supports[order]][::-1], order[(unexplained | missing)[order]]
 
-    def misfit(self, answers: Codes, condition: int) -> Misfit | None:
-        """How badly a condition accounts for the answers; None without real tables."""
+    def misfits(self, answers: Codes, conditions: Ints) -> list[Misfit] | None:
+        """How badly each patient's condition accounts for their answers; None without tables."""
         if not self._exact:
             return None
-        layout, rate = self._layout, self._rate[condition]
-        present = (answers == YES) & layout.positive
-        foreign, symptom = present & (rate <= _FOREIGN), self._symptom & self._plain
-        picked = layout.reduce(np.add, np.stack([foreign, present]).astype(np.float32))
-        return Misfit(
-            foreign=int((foreign & symptom).sum()),
-            explained=int((present & ~foreign & symptom).sum()),
-            history=int((present & ~foreign & ~self._symptom & self._plain).sum()),
-            sites=float((picked[0] / picked[1].clip(1))[self._multiple].sum()),
-            details=int((present & (rate <= _FOREIGN / 2) & layout.pick_one[layout.finding]).sum()),
-            missing=-float(np.log1p(-_TOLD * rate[symptom & (answers == NO)]).sum()),
+        layout = self._layout
+        telling = ((answers == YES) & layout.positive) | ((answers == NO) & self._symptom)
+        rows, slots = np.divmod(np.flatnonzero(telling), layout.count)
+        present, rate = answers[rows, slots] == YES, self._rate[conditions[rows], slots]
+        findings, symptom, plain = layout.finding[slots], self._symptom[slots], self._plain[slots]
+        foreign, explained = present & (rate <= _FOREIGN), present & (rate > _FOREIGN)
+        choice = rows * len(layout.width) + findings
+        picked = np.bincount(choice, present)[choice].clip(1)
+        terms = (
+            foreign & symptom & plain,
+            explained & symptom & plain,
+            explained & ~symptom & plain,
+            (foreign & self._multiple[findings]) / picked,
+            present & (rate <= _FOREIGN / 2) & layout.pick_one[findings],
+            -np.log1p(-_TOLD * rate) * (~present & plain),
         )
+        totals = [np.bincount(rows, term, len(answers)).tolist() for term in terms]
+        return list(map(Misfit, *totals))
 
     def expected(self, state: State, belief: Floats) -> Ints:
         """The yes/no findings that are still open, the likeliest yes first."""
@@ -73,16 +81,19 @@ class Evidence:
         findings: Ints = self._layout.finding[slots[np.argsort(-belief @ self._rate[:, slots])]]
         return findings
 
-    def points_to(self, finding: int, belief: Floats) -> int:
-        """The condition that would gain most from a yes."""
-        rate = self._rate[:, self._layout.start[finding]]
-        return int((belief * (rate - belief @ rate)).argmax())
+    def points_to(self, findings: Ints, beliefs: Floats) -> list[int]:
+        """For each patient, the condition that would gain most from a yes to their finding."""
+        rate = self._rate.T[self._layout.start[findings]]
+        gain = beliefs * (rate - (beliefs * rate).sum(axis=1, keepdims=True))
+        conditions: list[int] = gain.argmax(axis=1).tolist()
+        return conditions
 
     def rule_out(self, state: State, belief: Floats, condition: int) -> int | None:
         """The finding that the condition usually has and its rivals do not, if one is left."""
         slots = self._open_slots(state)
         rate = self._rate[:, slots]
-        margin = rate[condition] - belief @ rate
+        rivals = max(1 - belief[condition], _FOREIGN)
+        margin = (rate[condition] - belief @ rate) / rivals  # over the rivals' own rate
         if not len(slots) or margin.max() < _USUAL:
             return None
         return int(self._layout.finding[slots[margin.argmax()]])

@@ -1,21 +1,22 @@
 """One person's interview. All that it knows is in its transcript."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any, Self
 
 from askdx.agents.contract import Agent
-from askdx.agents.replay import advance, replay
+from askdx.agents.replay import advance
 from askdx.consult import agenda
 from askdx.consult.assessment import Assessment, RankedCondition
+from askdx.consult.cohort import Practice
 from askdx.consult.conclusion import conclude, explained
-from askdx.consult.entries import PREFIX, Told, opening_entries
+from askdx.consult.entries import is_own, opening_entries
 from askdx.consult.questions import Question, Statement
 from askdx.consult.red_flags import WARNINGS
-from askdx.consult.situation import Situation, practice_of
+from askdx.consult.situation import Situation, practice_of, situations
 from askdx.domain.transcript import Entry, Goal, Reply, Source, Transcript, Verdict
-from askdx.errors import InputError, unknown
+from askdx.errors import InputError
 
 
 class Interview:
@@ -46,24 +47,33 @@ class Interview:
         said |= deepcopy(dict(findings or {}))
         entries = tuple(Entry(id, reply, Source.OPENING) for id, reply in said.items())
         goal = Goal(mode, budget, max_questions)
-        self._begin(agent, replace(blank, entries=entries), goal, screen, language)
+        transcript = replace(blank, entries=entries)
+        self._move_to(*situations(practice_of(agent, language), [transcript], goal, screen))
 
     @classmethod
-    def resume(
+    def resume(cls, agent: Agent[Any], transcript: Transcript, **options: Any) -> Self:
+        """The interview that gave this transcript. It takes the options of `resume_all`."""
+        return cls.resume_all(agent, [transcript], **options)[0]
+
+    @classmethod
+    def resume_all(
         cls,
         agent: Agent[Any],
-        transcript: Transcript,
+        transcripts: Sequence[Transcript],
         *,
         mode: str | None = None,
         budget: float | None = None,
         max_questions: int | None = None,
         screen: bool = True,
         language: str = "en",
-    ) -> Self:
-        """The interview that gave this transcript. Every entry is checked."""
-        interview = cls.__new__(cls)
-        interview._begin(agent, transcript, Goal(mode, budget, max_questions), screen, language)
-        return interview
+    ) -> list[Self]:
+        """Several interviews, much faster than one by one. Every entry is checked."""
+        practice, goal = practice_of(agent, language), Goal(mode, budget, max_questions)
+        interviews = []
+        for situation in situations(practice, transcripts, goal, screen):
+            interviews.append(cls.__new__(cls))
+            interviews[-1]._move_to(situation)
+        return interviews
 
     @property
     def transcript(self) -> Transcript:
@@ -86,7 +96,8 @@ class Interview:
         else:
             advance(self._agent, now.state, entry, self._goal)
         transcript = replace(now.transcript, entries=(*now.transcript.entries, entry))
-        self._move_to(replace(now, transcript=transcript))
+        alone = replace(now.cohort, state=now.state)
+        self._move_to(replace(now, cohort=alone, row=0, transcript=transcript))
 
     def back(self) -> bool:
         """Undo the last answer or verdict. False if only the opening is left."""
@@ -140,36 +151,27 @@ class Interview:
         due += [flag for urgency in WARNINGS for flag in self._now.flags_due([urgency])]
         return [flag.id for flag in dict.fromkeys(due)]
 
-    def _begin(
-        self, agent: Agent[Any], transcript: Transcript, goal: Goal, screen: bool, language: str
-    ) -> None:
-        if agent.offline:
-            raise InputError(
-                "This agent is an upper bound that reads the whole record, so it cannot "
-                "interview anyone. Train another, such as 'planner'."
-            )
-        self._agent, self._goal, self._screen = agent, goal, screen
-        self._practice = practice_of(agent, language)
-        self._replay(transcript)
+    @property
+    def _practice(self) -> Practice:
+        return self._now.practice
+
+    @property
+    def _agent(self) -> Agent[Any]:
+        return self._practice.agent
+
+    @property
+    def _goal(self) -> Goal:
+        return self._now.cohort.goal
 
     def _replay(self, transcript: Transcript) -> None:
-        told = Told()
-        for entry in transcript.entries:
-            if self._is_own(entry.id):
-                told.add(entry)
-        state = replay(self._agent, transcript, self._goal)
-        self._move_to(Situation(self._practice, transcript, state, told, self._screen))
+        self._move_to(*situations(self._practice, [transcript], self._goal, self._now.screen))
 
     def _move_to(self, situation: Situation) -> None:
         self._now = situation
         self._next = []
 
     def _is_own(self, id: str) -> bool:
-        """Whether an id is the consultation's, as opposed to the catalog's. Others are refused."""
-        findings = self._agent.catalog.finding_indices
-        if not isinstance(id, str) or not (id in findings or id.startswith(PREFIX)):
-            raise unknown("finding", id, findings)
-        return id not in findings
+        return is_own(id, self._agent.catalog.finding_indices)
 
     def _review(self, condition: str, confirmed: bool) -> None:
         transcript = self.transcript

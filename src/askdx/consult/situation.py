@@ -5,22 +5,17 @@ import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
 
-import numpy as np
-
-from askdx.agents.contract import Agent
-from askdx.consult.dangers import Dangers
-from askdx.consult.entries import Told
-from askdx.consult.evidence import Evidence, Misfit
-from askdx.consult.phrasebook import Phrasebook
-from askdx.consult.red_flags import EMERGENCY, SELF_CARE, Flag, Signs, flags
+from askdx.agents.replay import replay_all
+from askdx.consult.cohort import Cohort, Practice
+from askdx.consult.entries import Told, is_own
+from askdx.consult.evidence import Misfit
+from askdx.consult.red_flags import EMERGENCY, SELF_CARE, Flag, flags
 from askdx.consult.screening import Screening
-from askdx.consult.signs import CatalogSigns, affirmed
-from askdx.data.acute import is_acute
-from askdx.domain.arrays import YES, Bools, Floats
+from askdx.consult.signs import affirmed
+from askdx.domain.arrays import Floats
 from askdx.domain.state import State
-from askdx.domain.transcript import Transcript
+from askdx.domain.transcript import Goal, Transcript
 
 # Chosen on DDXPlus's validation cases and the development vignettes.
 # Other models' records are sparser, so there only a plain excess of foreign symptoms counts.
@@ -33,19 +28,6 @@ _MILD_ALLOWANCE = 1.25
 _BEYOND_DOUBT = 4
 _MOST_IN_VAIN = 12  # questions that may pass without any symptom coming up
 
-
-class Practice:
-    """What all interviews with one agent in one language share."""
-
-    def __init__(self, agent: Agent[Any], language: str) -> None:
-        self.agent = agent
-        self.phrasebook = Phrasebook(agent.catalog, language)
-        self.evidence = Evidence(agent)
-        self.dangers = Dangers(agent.catalog)
-        self.signs = CatalogSigns(agent.catalog)
-        self.is_acute = is_acute(agent.catalog)
-
-
 practice_of = lru_cache(maxsize=16)(Practice)
 
 
@@ -53,23 +35,29 @@ practice_of = lru_cache(maxsize=16)(Practice)
 class Situation:
     """Each conclusion is drawn when it is first needed, since most turns need few."""
 
-    practice: Practice
+    cohort: Cohort
+    row: int  # this person's, in the cohort
     transcript: Transcript
-    state: State
     told: Told
     screen: bool
 
+    @property
+    def practice(self) -> Practice:
+        return self.cohort.practice
+
     @cached_property
+    def state(self) -> State:
+        return self.cohort.state[self.row : self.row + 1]
+
+    @property
     def belief(self) -> Floats:
-        belief: Floats = self.practice.agent.belief(self.state)[0]
+        belief: Floats = self.cohort.beliefs[self.row]
         return belief
 
     @cached_property
     def screening(self) -> Screening:
-        present = (self.state.answers[0] == YES) & self.state.catalog.slots.positive
-        opening = self._signs(present & self.state.opening[0])
         age, sex = self.transcript.age, self.transcript.sex
-        return Screening(self.told, opening, self._signs(present), age, sex)
+        return Screening(self.told, *self.cohort.signs[self.row], age, sex)
 
     @property
     def stopped_early(self) -> bool:
@@ -90,7 +78,7 @@ class Situation:
     @property
     def hopeless(self) -> bool:
         """So far out of scope that more of the agent's questions would only waste time."""
-        if self.state.asked[0] >= _MOST_IN_VAIN and not self._has_symptom:
+        if self.cohort.state.asked[self.row] >= _MOST_IN_VAIN and not self._has_symptom:
             return True
         return self._strangeness > _BEYOND_DOUBT and not self.confirmed
 
@@ -109,7 +97,7 @@ class Situation:
 
     @property
     def _has_symptom(self) -> bool:
-        return self.practice.evidence.has_symptom(self.state.answers[0])
+        return self.cohort.has_symptom[self.row]
 
     @cached_property
     def _strangeness(self) -> float:
@@ -117,16 +105,25 @@ class Situation:
         is_acute = self.practice.is_acute
         if is_acute and any(not flags()[id].in_acute for id in affirmed(self.told.flags)):
             return math.inf
-        leader = int(self.belief.argmax())
-        misfit = self.practice.evidence.misfit(self.state.answers[0], leader)
-        if misfit is None:
+        if self.cohort.misfits is None:
             return 0
+        misfit, leader = self.cohort.misfits[self.row], self.cohort.leaders[self.row]
         if not is_acute:
             return misfit.foreign - max(misfit.explained, 1)
-        mild = self.state.catalog.conditions[leader].urgency == SELF_CARE
+        mild = self.practice.agent.catalog.conditions[leader].urgency == SELF_CARE
         lenient = mild and not (misfit.foreign or misfit.sites or misfit.details)
         limit = _ACUTE_LIMIT + _MILD_ALLOWANCE * lenient
         return math.fsum(map(operator.mul, misfit, _ACUTE_WEIGHTS)) - limit
 
-    def _signs(self, slots: Bools) -> Signs:
-        return frozenset().union(*map(self.practice.signs.of_slot, np.flatnonzero(slots).tolist()))
+
+def situations(
+    practice: Practice, transcripts: Sequence[Transcript], goal: Goal, screen: bool
+) -> list[Situation]:
+    """Where each transcript leads. An entry that makes no sense raises an InputError."""
+    findings, told = practice.agent.catalog.finding_indices, [Told() for _ in transcripts]
+    for own, transcript in zip(told, transcripts, strict=True):
+        for entry in transcript.entries:
+            if is_own(entry.id, findings):
+                own.add(entry)
+    cohort = Cohort(practice, replay_all(practice.agent, transcripts, goal), goal)
+    return [Situation(cohort, row, each, told[row], screen) for row, each in enumerate(transcripts)]

@@ -20,8 +20,8 @@ _ODDS = {
     "months": (0.2, 0.3, 1, 0.3),
     "mild": (0.5, 0.5, 1, 2),
 }
-# Emergency conditions that are this likely, whatever the odds above, need a clinician today.
-_NOT_RULED_OUT = 0.2
+# Whatever the odds above, emergency conditions this likely need help now, or at least today.
+_LIKELY, _NOT_RULED_OUT = 0.6, 0.2
 # Nor is self-care advised while conditions that need care today are this likely.
 _TOO_OPEN = 0.25
 _SURE = 0.9
@@ -101,7 +101,7 @@ def _from_conditions(situation: Situation) -> Iterator[Ground]:
 
     odds = shares * np.prod([_ODDS[each] for each in _circumstances(situation)], axis=0)
     # The median level: the most urgent one that, with those above it, holds half of the odds.
-    median = int(np.searchsorted(odds.cumsum(), odds.sum() / 2))
+    median = 0 if shares[0] >= _LIKELY else int(np.searchsorted(odds.cumsum(), odds.sum() / 2))
     level = URGENCIES[median]
     yield Ground(level, f"conditions_{level}", leaders[median])
     if level != EMERGENCY and shares[0] >= _NOT_RULED_OUT:

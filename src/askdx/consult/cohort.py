@@ -1,0 +1,84 @@
+"""The array work of interviews that are resumed together. One on its own is a cohort of one."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from askdx.agents.contract import Agent
+from askdx.consult.dangers import Dangers
+from askdx.consult.evidence import Evidence, Misfit
+from askdx.consult.phrasebook import Phrasebook
+from askdx.consult.red_flags import Signs
+from askdx.consult.signs import CatalogSigns
+from askdx.data.acute import is_acute
+from askdx.domain.arrays import YES, Bools, Floats, Ints
+from askdx.domain.state import State
+from askdx.domain.transcript import Goal
+from askdx.errors import InputError
+
+
+class Practice:
+    """What all interviews with one agent in one language share."""
+
+    def __init__(self, agent: Agent[Any], language: str) -> None:
+        if agent.offline:
+            raise InputError(
+                "This agent is an upper bound that reads the whole record, so it cannot "
+                "interview anyone. Train another, such as 'planner'."
+            )
+        self.agent = agent
+        self.phrasebook = Phrasebook(agent.catalog, language)
+        self.evidence = Evidence(agent)
+        self.dangers = Dangers(agent.catalog)
+        self.signs = CatalogSigns(agent.catalog)
+        self.is_acute = is_acute(agent.catalog)
+
+
+@dataclass
+class Cohort:
+    """Each property has one element a person. It is worked out for all when one first needs it."""
+
+    practice: Practice
+    state: State
+    goal: Goal
+
+    @cached_property
+    def beliefs(self) -> Floats:
+        return self.practice.agent.belief(self.state)
+
+    @cached_property
+    def leaders(self) -> Ints:
+        leaders: Ints = self.beliefs.argmax(axis=1)
+        return leaders
+
+    @cached_property
+    def choices(self) -> list[tuple[int, int]]:
+        """The agent's next finding or STOP, and the condition that a yes to it would favor."""
+        findings = self.practice.agent.decide(self.state, self.goal)
+        conditions = self.practice.evidence.points_to(findings, self.beliefs)
+        return list(zip(findings.tolist(), conditions, strict=True))
+
+    @cached_property
+    def misfits(self) -> list[Misfit] | None:
+        return self.practice.evidence.misfits(self.state.answers, self.leaders)
+
+    @cached_property
+    def has_symptom(self) -> list[bool]:
+        return self.practice.evidence.has_symptom(self.state.answers)
+
+    @cached_property
+    def signs(self) -> list[tuple[Signs, Signs]]:
+        """The signs that the opening's findings give, and those that all findings give."""
+        present = (self.state.answers == YES) & self.state.catalog.slots.positive
+        return list(
+            zip(self._signs(present & self.state.opening), self._signs(present), strict=True)
+        )
+
+    def _signs(self, slots: Bools) -> list[Signs]:
+        found: list[set[str]] = [set() for _ in slots]
+        for place in np.flatnonzero(slots).tolist():
+            row, slot = divmod(place, slots.shape[1])
+            found[row] |= self.practice.signs.of_slot(slot)
+        return list(map(frozenset, found))
