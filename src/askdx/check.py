@@ -93,7 +93,7 @@ class _Trial:
     def ignores_its_batch(self) -> bool:
         return all(
             _same(
-                Outcome(*(part[row : row + 1] for part in self.outcome)),
+                Outcome._make(part[row : row + 1] for part in self.outcome),
                 interview_all(self.agent, Simulator(self.model.catalog, self.cases[row : row + 1])),
             )
             for row in self.few

@@ -9,7 +9,7 @@ from askdx.domain.wording import Wording
 
 def is_acute(catalog: Catalog) -> bool:
     """Whether askdx has its own words for every finding, as for DDXPlus with English codes."""
-    return catalog.finding_indices.keys() <= builtin.section("en", "acute")["findings"].keys()
+    return set(catalog.finding_indices) <= set(builtin.section("en", "acute")["findings"])
 
 
 def in_plain_words(catalog: Catalog) -> Catalog:

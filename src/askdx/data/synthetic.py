@@ -10,21 +10,24 @@ from askdx.domain.catalog import Catalog
 from askdx.domain.dataset import Dataset, Knowledge
 from askdx.errors import DataError
 
-TEST_CASES = 10_000  # as in the SymCat benchmarks
-VALIDATION_CASES = 10_000
-TRAIN_CASES = 30_000
+SIZES = (30_000, 10_000, 10_000)  # the test split's is that of the SymCat benchmarks
 _BAND_EDGES = np.array([*AGE_BANDS, 90])
 _MAX_REDRAWS = 1000
 
 
 def synthetic_dataset(
-    name: str, catalog: Catalog, knowledge: Knowledge, *, seed: int = 0, **details: Any
+    name: str,
+    catalog: Catalog,
+    knowledge: Knowledge,
+    *,
+    sizes: tuple[int, int, int] | None = None,
+    seed: int = 0,
+    **details: Any,
 ) -> Dataset:
     """A data set whose three splits are drawn from the table. `details` go to `Dataset`."""
-    counts = (TRAIN_CASES, VALIDATION_CASES, TEST_CASES)
     train, validation, test = (
         draw_cases(catalog, knowledge, count, rng)
-        for count, rng in zip(counts, np.random.default_rng(seed).spawn(3), strict=True)
+        for count, rng in zip(sizes or SIZES, np.random.default_rng(seed).spawn(3), strict=True)
     )
     return Dataset(
         name, catalog, train, validation, test, knowledge=knowledge, synthetic=True, **details
@@ -48,7 +51,7 @@ def draw_cases(
 
 
 def draw_opening(catalog: Catalog, yes: Bools, rng: np.random.Generator) -> Bools:
-    """[cases, slots]: one present finding each, chosen uniformly; a yes/no symptom if there is one."""
+    """[cases, slots]: one present finding each, at random; a yes/no symptom if possible."""
     layout = catalog.slots
     is_symptom = np.array([not (f.options or f.antecedent) for f in catalog.findings])
     rows, slots = np.divmod(np.flatnonzero(yes & layout.positive), layout.count)

@@ -96,7 +96,7 @@ class Cases:
         """[cases, conditions]: the differential, or the label where there is none."""
         if self.differential is not None:
             return self.differential
-        return (self.condition[:, None] == np.arange(condition_count)).astype(np.float32)
+        return np.equal(self.condition[:, None], np.arange(condition_count)).astype(np.float32)
 
     def folds(self, count: int, seed: int = 0) -> Ints:
         """A seeded fold for each case, stratified by condition. The last fold is the smallest."""

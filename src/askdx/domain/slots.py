@@ -6,6 +6,7 @@ NOT_ASKED, YES, NO or UNSURE, so all four kinds of finding share one `int8` arra
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -52,7 +53,7 @@ class Slots:
         # Whether slots and findings are the same thing.
         self.flat = self.count == len(widths)
 
-    def span(self, finding: int) -> slice:
+    def span(self, finding: int | np.integer[Any]) -> slice:
         start = int(self.start[finding])
         return slice(start, start + int(self.width[finding]))
 

@@ -24,7 +24,7 @@ def score(simulator: Simulator, outcome: Outcome, dialogues: bool = False) -> di
     """Scores by name, one per patient, with rates from 0 to 1. Only those that the data allows."""
     label = simulator.cases.condition
     rank = _rank(outcome.belief, label)
-    scores = {"accuracy": rank < 1, "top3": rank < 3, "top5": rank < 5}
+    scores: dict[str, Array] = {"accuracy": rank < 1, "top3": rank < 3, "top5": rank < 5}
     scores |= _question_scores(simulator, outcome.questions, dialogues)
 
     shares = outcome.differential.astype(np.float32, copy=False)
@@ -43,7 +43,11 @@ def differential_scores(shares: Floats, truth: Floats, severe: Bools) -> dict[st
     ours, theirs = shares > LISTED, truth > LISTED
     both = ours & theirs
     recall, precision = _share(both, theirs), _share(both, ours)
-    scores = {"ddr": recall, "ddp": precision, "ddf1": _harmonic_mean(recall, precision)}
+    scores: dict[str, Array] = {
+        "ddr": recall,
+        "ddp": precision,
+        "ddf1": _harmonic_mean(recall, precision),
+    }
     if severe.any():
         rule_in = _share(both & severe, theirs & severe)
         rule_out = _share(severe & ~theirs & ~ours, severe & ~theirs)
@@ -51,7 +55,7 @@ def differential_scores(shares: Floats, truth: Floats, severe: Bools) -> dict[st
             "dsr": rule_in,
             "dsp": rule_out,
             "dshm": _harmonic_mean(rule_in, rule_out),
-            "dshm_ceiling": (theirs & severe).any(axis=1),
+            "dshm_ceiling": _count(theirs & severe) > 0,
         }
     return scores
 

@@ -10,8 +10,7 @@ HEADER = "condition,finding,probability"
 
 @pytest.fixture(autouse=True)
 def few_patients(monkeypatch):
-    for name in ("TRAIN_CASES", "VALIDATION_CASES", "TEST_CASES"):
-        monkeypatch.setattr(synthetic, name, 200)
+    monkeypatch.setattr("askdx.data.synthetic.SIZES", (200,) * 3)
 
 
 @pytest.mark.parametrize(

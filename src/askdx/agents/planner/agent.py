@@ -72,7 +72,7 @@ class Planner(Agent[PlannerSettings]):
         Given the threshold, close calls are settled in float64, so that rounding never makes a
         patient's interview depend on who else is in the batch.
         """
-        scorer, evidence = self._scorer(mode), state.memory["evidence"]
+        scorer, evidence = self.scorer(mode), state.memory["evidence"]
         scores, lead = scorer.scores(evidence, state.possible)
         scores, weight = _among(state.askable, scores), _prospect(lead) if mode == "quick" else 1
         rows, findings = np.arange(len(state)), scores.argmax(axis=1)
@@ -130,7 +130,7 @@ class Planner(Agent[PlannerSettings]):
             return None
         return DifferentialHead(self.weights)
 
-    def _scorer(self, mode: str) -> Scorer:
+    def scorer(self, mode: str) -> Scorer:
         if mode not in self._scorers:
             settings = self.settings
             power = settings.focus * float(self.weights["sharpness"])

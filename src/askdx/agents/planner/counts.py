@@ -59,7 +59,7 @@ class Counts:
             positive[:, finding] = options[:, is_positive].sum(axis=1).clip(max=1)
             options[:, ~is_positive] = 1 - positive[:, finding, None]
         # A finding that the table never mentions is unknown to it, rather than absent.
-        weight = np.float32(cases) * positive.any(axis=0)[layout.finding]
+        weight = np.float32(cases) * (positive.max(axis=0) > 0)[layout.finding]
 
         def shares(table: Floats | None, width: int) -> Floats:
             return np.zeros((count, width)) if table is None else table * cases

@@ -1,5 +1,7 @@
 """The differential head: the list that a doctor would keep, which is far wider than the belief."""
 
+from __future__ import annotations  # or the signatures would import numpy.random at start-up
+
 from collections.abc import Iterator, Sequence
 from functools import partial
 

@@ -57,7 +57,7 @@ class Likelihood:
             self.yes[:, span] += settings.miss * missed / missed.sum()
             self.yes[:, span] /= self.yes[:, span].sum(axis=1, keepdims=True)
 
-        self.no: Floats = 1 - self.yes
+        self.no: Floats = (1 - self.yes).clip(1e-6)  # a choice may have a single option
         self.unsure: Floats | None = None
         if dialogues:
             denied = smoothed(counts.no, seen, smoothing) + settings.false_yes

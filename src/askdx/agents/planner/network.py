@@ -1,5 +1,7 @@
 """A small multilayer perceptron, trained and run in NumPy."""
 
+from __future__ import annotations  # or the signatures would import numpy.random at start-up
+
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count, pairwise, takewhile
 from typing import Self, TypeAlias

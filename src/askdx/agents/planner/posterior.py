@@ -50,8 +50,8 @@ class Posterior:
             np.pad(_rounded(np.log(shares)).T, ((0, 1), (0, 0)))
             for shares in (likelihood.age, likelihood.sex)
         )
-        # An answer that can be added as it is: it implies nothing, and is not one of many options.
-        self._simple: Bools = layout.width[layout.finding] == 1
+        # An answer that can be added as it is: a yes/no that implies nothing else.
+        self._simple: Bools = np.array([not f.options for f in catalog.findings])[layout.finding]
         for family in layout.families:
             self._simple[[family.parent_slot, *family.child_slots]] = False
 
@@ -97,9 +97,8 @@ class Posterior:
 
     def _multiple_choice(self, answers: Codes, span: slice) -> Floats:
         by_code = self._table.reshape(4, self._layout.count, 2, -1)[:, span, 0]
-        fit: Floats = sum(
-            (answers == code).astype(np.float32) @ by_code[code] for code in (YES, NO)
-        )
+        yes, no = ((answers == code).astype(np.float32) @ by_code[code] for code in (YES, NO))
+        fit = yes + no
         fit -= fit.max(axis=1, keepdims=True)
         return _rounded(np.logaddexp(fit, np.float32(-_MOST_SURPRISE)))
 
