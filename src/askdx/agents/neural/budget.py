@@ -13,8 +13,8 @@ from askdx.agents.settings import Settings
 from askdx.domain.dataset import Dataset
 from askdx.domain.transcript import Goal
 
-_SIZES = np.array([0.015, 0.03, 0.06, 0.12, 0.25, 0.5, 1, 4])  # for values within about ±1
-_MARGINS = np.concatenate([_SIZES[::-1], [0], -_SIZES])
+_FIRST_MARGINS = (4, 0.5, 0.1, 0, -0.1, -0.5, -4)  # for values within about ±1
+_REFINEMENTS = 12
 _CASES = 600
 
 
@@ -29,9 +29,14 @@ def calibrated(
     cases = data.validation if len(data.validation) else data.train
     cases = cases[np.random.default_rng(0).permutation(len(cases))[:_CASES]]
     agent = kind(data.catalog, settings, weights, data.max_questions)
-    questions = []
-    for margin in _MARGINS:
+
+    def point(margin: float) -> tuple[float, float]:
         agent.weights = {**weights, "budgets": np.array([[0], [margin]])}
-        questions.append(Evaluation(agent, Goal(budget=0)).run(cases).metrics["questions"])
-    budgets, first = np.unique(questions, return_index=True)
-    return {**weights, "budgets": np.stack([budgets, _MARGINS[first]])}
+        return Evaluation(agent, Goal(budget=0)).run(cases).metrics["questions"], margin
+
+    points = [point(margin) for margin in _FIRST_MARGINS]
+    for _ in range(_REFINEMENTS):  # halve the step over which interviews lengthen the most
+        questions, margins = np.transpose(points)
+        widest = int(np.diff(questions).argmax())
+        points.insert(widest + 1, point(margins[widest : widest + 2].mean()))
+    return {**weights, "budgets": np.transpose(points)}
