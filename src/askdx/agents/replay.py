@@ -1,16 +1,17 @@
-"""From one person's transcript to an agent's state."""
+"""From people's transcripts to an agent's state."""
 
-from collections.abc import Iterable
-from itertools import takewhile
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from askdx.agents.contract import Agent
-from askdx.domain.arrays import NOT_ASKED, SEXES, UNKNOWN_SEX, UNSURE
+from askdx.domain.arrays import NO, NOT_ASKED, SEXES, UNKNOWN_SEX, UNSURE, YES, Codes
 from askdx.domain.catalog import Catalog
 from askdx.domain.state import Answers, Patients, State
 from askdx.domain.transcript import Entry, Goal, Source, Transcript, encode
+
+_SEX_CODES = {None: UNKNOWN_SEX} | {sex: code for code, sex in enumerate(SEXES)}
 
 
 def replay(agent: Agent[Any], transcript: Transcript, goal: Goal) -> State:
@@ -18,18 +19,26 @@ def replay(agent: Agent[Any], transcript: Transcript, goal: Goal) -> State:
 
     Entries that are not in the catalog are the consultation's, and are passed over.
     """
-    entries = transcript.entries
-    opening = list(takewhile(lambda entry: entry.source == Source.OPENING, entries))
-    age = np.array([transcript.age], np.float32)
-    sex = np.array([SEXES.index(transcript.sex) if transcript.sex else UNKNOWN_SEX], np.int8)
-    state = agent.start(Patients(age, sex, answers_in(agent.catalog, opening)))
+    return replay_all(agent, [transcript], goal)
 
-    done = len(opening)
-    for verdict in sorted(transcript.verdicts, key=lambda verdict: verdict.after):
-        _catch_up(agent, state, entries[done : max(done, verdict.after)], goal)
-        done = max(done, verdict.after)
-        state.review(agent.catalog.condition_index(verdict.condition), verdict.confirmed)
-    _catch_up(agent, state, entries[done:], goal)
+
+def replay_all(agent: Agent[Any], transcripts: Sequence[Transcript], goal: Goal) -> State:
+    """The same for several people, a row each. Together they cost little more than one."""
+    opened = [_opening_length(transcript) for transcript in transcripts]
+    openings = [t.entries[:length] for t, length in zip(transcripts, opened, strict=True)]
+    age = np.array([transcript.age for transcript in transcripts], np.float32)
+    sex = np.array([_SEX_CODES[transcript.sex] for transcript in transcripts], np.int8)
+    state = agent.start(Patients(age, sex, answers_in(agent.catalog, *openings)))
+
+    remaining = []
+    for row, (transcript, done) in enumerate(zip(transcripts, opened, strict=True)):
+        for verdict in sorted(transcript.verdicts, key=lambda verdict: verdict.after):
+            one = state[row : row + 1]
+            _catch_up(agent, one, [transcript.entries[done : max(done, verdict.after)]], goal)
+            one.review(agent.catalog.condition_index(verdict.condition), verdict.confirmed)
+            state[row : row + 1], done = one, max(done, verdict.after)
+        remaining.append(transcript.entries[done:])
+    _catch_up(agent, state, remaining, goal)
     return state
 
 
@@ -44,28 +53,53 @@ def advance(agent: Agent[Any], state: State, entry: Entry, goal: Goal) -> None:
     agent.observe(state, answers, bool(asked))
 
 
-def answers_in(catalog: Catalog, entries: Iterable[Entry]) -> Answers:
-    """What the entries say about the catalog's findings, for a batch of one."""
-    codes = np.zeros((1, catalog.slots.count), np.int8)
-    told: set[int] = set()
-    for entry in entries:
-        if (finding := catalog.finding_indices.get(entry.id)) is None:
-            continue
-        said = encode(catalog.findings[finding], entry.reply)
-        span = catalog.slots.span(finding)
-        if finding in told:
-            earlier = codes[0, span]
-            stands = (said == NOT_ASKED) | ((said == UNSURE) & (earlier != NOT_ASKED))
-            said = np.where(stands, earlier, said)
-        codes[0, span] = said
-        told.add(finding)
+def answers_in(catalog: Catalog, *people: Iterable[Entry]) -> Answers:
+    """What each person's entries say about the catalog's findings."""
+    codes = np.zeros((len(people), catalog.slots.count), np.int8)
+    for row, entries in zip(codes, people, strict=True):
+        _write(catalog, entries, row)
     return Answers.of(codes)
 
 
-def _catch_up(agent: Agent[Any], state: State, entries: tuple[Entry, ...], goal: Goal) -> None:
+def _write(catalog: Catalog, entries: Iterable[Entry], codes: Codes) -> None:
+    indices, layout = catalog.finding_indices, catalog.slots
+    told: set[int] = set()
+    for entry in entries:
+        if (index := indices.get(entry.id)) is None:
+            continue
+        finding, reply = catalog.findings[index], entry.reply
+        if isinstance(reply, bool) and not finding.options:  # most are, and need no array
+            codes[layout.start[index]] = YES if reply else NO
+        else:
+            said, span = encode(finding, reply), layout.span(index)
+            if index in told:
+                earlier = codes[span]
+                stands = (said == NOT_ASKED) | ((said == UNSURE) & (earlier != NOT_ASKED))
+                said = np.where(stands, earlier, said)
+            codes[span] = said
+        told.add(index)
+
+
+def _opening_length(transcript: Transcript) -> int:
+    entries, opening = transcript.entries, Source.OPENING
+    return next((at for at, entry in enumerate(entries) if entry.source != opening), len(entries))
+
+
+def _catch_up(
+    agent: Agent[Any], state: State, people: Sequence[Sequence[Entry]], goal: Goal
+) -> None:
+    """Give each row of the state its person's entries."""
+    findings, asked = agent.catalog.finding_indices, Source.ASKED
+    told = [[entry for entry in entries if entry.id in findings] for entries in people]
+    rows = np.flatnonzero([len(entries) for entries in told])
     if agent.sequential:
-        for entry in entries:
-            advance(agent, state, entry, goal)
-    elif entries := tuple(entry for entry in entries if entry.id in agent.catalog.finding_indices):
-        agent.observe(state, answers_in(agent.catalog, entries), asked=False)
-        state.asked += sum(entry.source == Source.ASKED for entry in entries)
+        for row in rows:
+            one = state[row : row + 1]
+            for entry in told[row]:
+                advance(agent, one, entry, goal)
+            state[row : row + 1] = one
+    elif len(rows):
+        speaking = state[rows]
+        agent.observe(speaking, answers_in(agent.catalog, *filter(None, told)), asked=False)
+        speaking.asked += [sum(e.source == asked for e in entries) for entries in told if entries]
+        state[rows] = speaking

@@ -19,7 +19,8 @@ from askdx.server.fhir import bundle
 from askdx.server.guard import MAX_BODY_BYTES
 from askdx.server.handover import HandoverFile, hand_over
 from askdx.server.refusals import blaming
-from askdx.server.served import Served, languages_of, resume
+from askdx.server.resuming import Queue, Submission, Terms
+from askdx.server.served import Served, languages_of
 
 LIMITS = {
     "body_bytes": MAX_BODY_BYTES,
@@ -34,10 +35,11 @@ class FhirResponse(JSONResponse):
 
 
 def add_routes(app: FastAPI, served: Served) -> None:
-    # The endpoints are `async` though they never wait: a thread would cost more than their work.
+    """All endpoints are `async`, since handing one to a thread would cost more than its work."""
+    queue = Queue()
 
-    def interview(case: schemas.Case) -> Interview:
-        return _interview(served.pick(case.model, case.language), case)
+    async def interview(case: schemas.Case) -> Interview:
+        return await queue.interview(_submission(served.pick(case.model, case.language), case))
 
     def handed_over(case: schemas.HandoverRequest, talk: Interview) -> Handover:
         name = served.pick(case.model, case.language).name
@@ -46,12 +48,12 @@ def add_routes(app: FastAPI, served: Served) -> None:
     @app.post("/v1/next")
     async def next_question(body: schemas.Case) -> schemas.Turn:
         """The next question. Add its answer to `entries` and ask again; drop one to go back."""
-        return schemas.Turn(interview(body).next_question())
+        return schemas.Turn((await interview(body)).next_question())
 
     @app.post("/v1/assessment")
     async def assessment(body: schemas.Case) -> Assessment:
         """What to do and what it could be, given the answers so far."""
-        return interview(body).assessment()
+        return (await interview(body)).assessment()
 
     @app.post("/v1/parse")
     async def parse(body: schemas.ParseRequest) -> schemas.Understood:
@@ -73,12 +75,12 @@ def add_routes(app: FastAPI, served: Served) -> None:
     @app.post("/v1/handover", response_model=HandoverFile)
     async def handover(body: schemas.HandoverRequest) -> dict[str, Any]:
         """The interview for a clinician. With a confirmed condition, it is training data."""
-        return handed_over(body, interview(body)).to_json()
+        return handed_over(body, await interview(body)).to_json()
 
     @app.post("/v1/handover/fhir", response_class=FhirResponse)
     async def handover_fhir(body: schemas.HandoverRequest) -> dict[str, Any]:
         """The same as a FHIR R4 bundle."""
-        talk, model = interview(body), served.pick(body.model, body.language)
+        talk, model = await interview(body), served.pick(body.model, body.language)
         return bundle(handed_over(body, talk), talk, model)
 
     @app.get("/v1/models")
@@ -92,7 +94,7 @@ def add_routes(app: FastAPI, served: Served) -> None:
         return _contents(served.pick(model, language), language)
 
 
-def _interview(model: Model, case: schemas.Case) -> Interview:
+def _submission(model: Model, case: schemas.Case) -> Submission:
     parsed = _from_complaint(model, case)
     entries = (*parsed, *case.entries)
     verdicts = tuple(
@@ -101,15 +103,10 @@ def _interview(model: Model, case: schemas.Case) -> Interview:
         )
         for v in case.verdicts
     )
-    return resume(
-        model,
+    return Submission(
+        Terms(model, case.language, case.mode, case.budget, case.max_questions, case.screen),
         Transcript(case.age, case.sex, entries, verdicts),
         lambda index: f"entries[{index - len(parsed)}]" if index >= len(parsed) else "complaint",
-        mode=case.mode,
-        budget=case.budget,
-        max_questions=case.max_questions,
-        screen=case.screen,
-        language=case.language,
     )
 
 

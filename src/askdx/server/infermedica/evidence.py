@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 
 from askdx.consult.interview import Interview
 from askdx.consult.questions import Question
@@ -12,7 +11,7 @@ from askdx.errors import unknown
 from askdx.server.infermedica import wire
 from askdx.server.infermedica.concepts import Concepts
 from askdx.server.refusals import FieldError
-from askdx.server.served import resume
+from askdx.server.resuming import Submission, Terms
 
 CHOICES: dict[wire.Choice, bool | None] = {"present": True, "absent": False, "unknown": None}
 _SOURCES = {"suggest": Source.VOLUNTEERED, "predefined": Source.VOLUNTEERED}
@@ -25,18 +24,15 @@ Said = dict[str | None, bool | None]  # by option; None stands for a yes/no find
 def interview_of(concepts: Concepts, case: wire.Case) -> Interview:
     places, entries = _entries(concepts, case.evidence)
     transcript = Transcript(case.age.years(), case.sex, entries)
-    begin = partial(
-        resume,
-        concepts.model,
-        field_of=lambda index: f"evidence[{places[index]}]",
-        language=concepts.language,
-    )
-    talk = begin(transcript)
+    terms = Terms(concepts.model, concepts.language)
+    talk = Submission(
+        terms, transcript, lambda at: f"evidence[{places[at]}]", corrects=False
+    ).interview()
     if _rules_out(talk.next_question(), concepts):
         # Only a few such questions are allowed, and evidence does not say which ones were such.
         # Going through it turn by turn, the interview finds that out again.
         opening = tuple(entry for entry in entries if entry.source == Source.OPENING)
-        talk = begin(replace(transcript, entries=opening))
+        (talk,) = terms.resume([replace(transcript, entries=opening)])
         for entry in entries[len(opening) :]:
             talk.answer(entry.id, entry.reply)
     return talk

@@ -43,7 +43,7 @@ export function figure(region) {
   return svg(
     "svg",
     { class: "figure", viewBox: "0 0 40 64", "aria-hidden": "true" },
-    Object.values(BODY).flat().map(draw("part")),
+    Object.values(BODY).flat().map(draw("limb")),
     MARKS[region].map(draw("mark")),
   );
 }

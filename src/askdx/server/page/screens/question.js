@@ -12,7 +12,7 @@ export async function interviewScreen(page) {
   const { question } = await call("next", transcript());
   if (!question) return resultScreen(page);
 
-  const { id, source, kind, options, number, progress } = question;
+  const { id, source, kind, options, number, progress, why } = question;
   const used = new Set(options.map(({ region }) => region).filter(Boolean));
   const regions = used.size ? (await catalog()).regions.filter(({ name }) => used.has(name)) : [];
   const answer = (reply) => page.go({ answers: [...visit.answers, { id, reply, source }] });
@@ -26,7 +26,7 @@ export async function interviewScreen(page) {
     ),
     heading(question.text),
     CONTROLS[kind]({ ...question, regions }, answer),
-    question.why && el("details.why", {}, el("summary", {}, icon("info"), say("question.why")), el("p", {}, question.why)),
+    el("details.why", {}, el("summary", {}, icon("info"), say("question.why")), el("p", {}, why)),
   );
 }
 
@@ -61,13 +61,16 @@ function scale({ options, low, high }, answer) {
   ];
 }
 
-function multiple({ options, regions }, answer) {
-  const tick = (style) => ({ id, text }) => choice(style, { type: "checkbox", value: id }, text);
+function multiple({ options, regions, selected, source }, answer) {
+  const tick = (style) => ({ id, text }) =>
+    choice(style, { type: "checkbox", value: id, checked: selected.includes(id) }, text);
   const ticked = (within) => [...within.querySelectorAll("input:checked")];
-  const [proceed, none, unsure] = [continueButton(), button("secondary", () => answer([]), say("question.none")), dontKnow(answer)];
+  const none = button("secondary", () => answer([]), say("question.none"));
+  const [proceed, unsure] = [continueButton(), dontKnow(answer)];
   const whole = form(
     () => ticked(whole).length && answer(ticked(whole).map(({ value }) => value)),
-    el("p.lead", {}, say(regions.length ? "question.by_region" : "question.tick")),
+    // The questions about red flags say how to answer them.
+    source !== "screening" && el("p.lead", {}, say(regions.length ? "question.by_region" : "question.tick")),
     layOut(options, regions, tick),
     el("div.actions", {}, proceed, none, unsure),
   );
@@ -85,7 +88,7 @@ function multiple({ options, regions }, answer) {
   return whole;
 }
 
-/** Body sites go under their regions, many short options become chips, and the rest rows. */
+/** Body sites go under their regions, many short options become tiles, and the rest rows. */
 function layOut(options, regions, control) {
   const within = (name) => options.filter(({ region }) => region === name);
   const regionBox = ({ id, name }) =>
@@ -93,9 +96,9 @@ function layOut(options, regions, control) {
       "details.region",
       { name: "region" },
       el("summary", {}, figure(id), el("span", {}, name, el("small"))),
-      el("div.chips", {}, within(name).map(control("chip"))),
+      el("div.tiles", {}, within(name).map(control("tile"))),
     );
   if (regions.length) return group("regions", regions.map(regionBox), within(null).map(control("option")));
   const short = options.length > 6 && options.every(({ text }) => text.length < 36);
-  return group(short ? "chips" : "stack", options.map(control(short ? "chip" : "option")));
+  return group(short ? "tiles" : "stack", options.map(control(short ? "tile" : "option")));
 }

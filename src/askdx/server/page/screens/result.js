@@ -1,22 +1,29 @@
 import { call } from "../api.js";
 import { button, el, heading, list } from "../dom.js";
 import { icon } from "../pictures.js";
-import { transcript } from "../visit.js";
+import { settings, transcript } from "../visit.js";
 import { percent, say } from "../words.js";
 import { note, topRow, worded } from "./parts.js";
 
 export async function resultScreen(page) {
   const assessment = await call("assessment", transcript());
+  const { urgency, suggested_model } = assessment;
+  const offered = suggested_model && (await call("models")).models.some(({ name }) => name === suggested_model);
+  const switchModel = () => {
+    settings.model = suggested_model;
+    page.go({ screen: "start" });
+  };
   return el(
     "section.result",
     {},
     topRow(page),
     advice(assessment),
     // In an emergency, nothing may compete with the advice.
-    assessment.urgency !== "emergency" && explanations(assessment),
+    urgency !== "emergency" && explanations(assessment),
     el(
       "div.actions",
       {},
+      offered && urgency !== "emergency" && button("primary", switchModel, say("result.try_broader")),
       button("secondary", () => page.go({ screen: "summary" }), icon("summary"), say("result.summary")),
     ),
   );

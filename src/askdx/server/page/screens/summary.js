@@ -24,7 +24,7 @@ export async function summaryScreen(page) {
       facts(handover),
       urgency(summary),
       part("complaint", handover.complaint.trim() && el("blockquote", {}, handover.complaint)),
-      el("div.columns", {}, ["positives", "denials", "unknowns"].map((name) => answers(name, summary[name]))),
+      ["positives", "denials", "unknowns"].map((name) => answers(name, summary[name])),
       part("differential", differential(page, summary, conditions)),
     ),
     el(
