@@ -100,7 +100,7 @@ def test_silence_is_an_answer_only_in_real_dialogues(dialogues, odds):
     cases = Cases.of(np.arange(8) // 4, answers, np.zeros((8, 1), bool))
     catalog = Catalog((Finding("cough"),), CONDITIONS)
     data = Dataset("talks", catalog, cases, cases, cases, 1, dialogues=dialogues)
-    agent = askdx.train(data, "bed", preset="paper").agent
+    agent = askdx.train(data, "bed").agent
     first, second = agent.belief(after(agent, cough=None))[0]
     assert first / second == pytest.approx(odds)
 
@@ -108,6 +108,6 @@ def test_silence_is_an_answer_only_in_real_dialogues(dialogues, odds):
 def test_a_condition_without_cases_is_never_the_diagnosis():
     data = toy_dataset()
     data = replace(data, train=data.train[data.train.condition > 0])
-    agent = askdx.train(data, "bed", preset="paper").agent
+    agent = askdx.train(data, "bed").agent
     belief = agent.belief(after(agent, fever=True, pain=False))
     assert np.isfinite(belief).all() and belief[0, 0] < 1e-6

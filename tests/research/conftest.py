@@ -38,6 +38,7 @@ class Seeded(Bed):
                 os.kill(os.getpid(), signal.SIGKILL)
             if settings.fate == "interrupted":
                 raise KeyboardInterrupt
+        run.note("half the cases")
         log = (f'{{"dialogues": {n}000, "accuracy": {n + run.seed}}}\\n' for n in (1, 2, 3))
         (run.folder / "metrics.jsonl").write_text("".join(log) + '{"dialo')
         half = np.random.default_rng(run.seed).random(len(data.train)) < 0.5

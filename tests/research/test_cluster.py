@@ -4,7 +4,9 @@ import os
 import socket
 import sys
 from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from tempfile import TemporaryDirectory
+from threading import Thread
 
 import numpy as np
 import pytest
@@ -68,7 +70,9 @@ def test_an_evaluation_equals_that_of_one_process(cluster, data):
 
 def test_a_killed_worker_costs_only_its_task(cluster, data, diary, tmp_path):
     agents = [f"seeded:diary={diary},fate=killed", "clumsy", "bed"]
-    spread = compare(data, agents, seeds=3, out=tmp_path / "spread", cluster=cluster)
+    notes = []
+    spread = compare(data, agents, seeds=3, out=tmp_path, cluster=cluster, note=notes.append)
+    assert sum(line.endswith("half the cases") for line in notes) == 1
     assert sorted(diary.read_text().split()) == ["0", "1", "1", "2"]
     alone = compare(data, agents, seeds=3, out=tmp_path / "alone")
     assert len(scores(spread)) == 6 and scores(spread) == scores(alone)
@@ -94,6 +98,14 @@ def test_a_closed_port_gets_one_line():
         closed.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{closed.getsockname()[1]}"
         with pytest.raises(ClusterError, match=f"Cannot reach .* {address}"), connect(address):
+            pass
+
+
+def test_a_port_with_another_server_gets_one_line():
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as server:
+        Thread(target=server.handle_request, daemon=True).start()
+        address = f"127.0.0.1:{server.server_port}"
+        with pytest.raises(ClusterError, match="Cannot reach"), connect(address):
             pass
 
 

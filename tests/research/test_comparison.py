@@ -90,7 +90,7 @@ def test_each_broken_agent_costs_one_line(data, visitors, tmp_path):
     assert notes == outcome.failures
     absent, misspelt, setting, clumsy = notes
     assert "no_such_module" in absent and "Did you mean 'bed'?" in misspelt
-    assert "Valid: threshold, floor, smoothing" in setting
+    assert "Valid: threshold, floor." in setting
     assert clumsy == "clumsy failed: RuntimeError: dropped it"
     assert "long account" in next(tmp_path.glob("runs/clumsy*/error.txt")).read_text()
 
@@ -158,7 +158,21 @@ def test_the_ablations_are_the_eight_settings_of_three_switches():
     assert len(set(switches.values())) == 8
     for name in ABLATIONS:
         assert switches[name] == ("HDC" in name, "KG" in name, "reward" in name)
-    assert Contender.parse("hrl + kg").system == "HRL+KG"
+    by_hand = Contender.parse("ma-hrl:knowledge_graph=false")
+    chosen = agent_class("ma-hrl").settings_type.configure("compact", by_hand.overrides)
+    assert by_hand.published_as(chosen) == "HDC+reward"
+
+
+def test_the_papers_spellings_are_understood():
+    named = parse_contenders(["hrl + kg", "MA-HRL", "SVM-ex&im"])
+    assert [contender.system for contender in named] == ["HRL+KG", "ma-hrl", "svm-ex-im"]
+
+
+def test_a_users_own_file_is_not_overwritten(data, tmp_path):
+    (tmp_path / "results.csv").write_text("mine")
+    with pytest.raises(AskdxError, match=r"results\.csv would be overwritten"):
+        compare(data, ["bed"], out=tmp_path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
 
 
 def test_the_command_prints_the_table_and_fails_if_an_agent_did(

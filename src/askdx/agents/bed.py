@@ -1,8 +1,6 @@
 """BED (Guan and Baral 2021): naive Bayes, with the most informative question asked next."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
 
 import numpy as np
 
@@ -20,11 +18,10 @@ _NEGLIGIBLE = -50  # lower log-beliefs would make subnormal floats, which are sl
 
 @dataclass(frozen=True)
 class BedSettings(Settings):
-    paper: ClassVar[Mapping[str, Any]] = {"smoothing": 0.0}
+    """The published ones, in both presets."""
 
     threshold: float = bounded(0.01, ge=0)  # stop when no question is worth more nats
     floor: float = bounded(1e-7, gt=0, lt=0.5)  # the probability of an answer never seen
-    smoothing: float = bounded(0.05, ge=0)  # added to the count of each answer
 
 
 class Bed(Agent[BedSettings]):
@@ -57,7 +54,7 @@ class Bed(Agent[BedSettings]):
         if data.synthetic and data.knowledge is not None:
             tables = _listed(data.knowledge, values)
         else:
-            tables = _counted(data, values, settings.smoothing)
+            tables = _counted(data, values)
         return {name: table.astype(np.float32) for name, table in tables.items()}
 
     def choose(self, state: State, goal: Goal) -> Ints:
@@ -130,7 +127,7 @@ class _Values:
         return np.where(layout.pick_one, layout.reduce(np.add, by_slot), best)
 
 
-def _counted(data: Dataset, values: _Values, smoothing: float) -> dict[str, Array]:
+def _counted(data: Dataset, values: _Values) -> dict[str, Array]:
     """Training frequencies. A condition that never shows a finding has its default for certain."""
     shape = (len(data.catalog.conditions), len(values.finding))
     yes, no = np.zeros(shape), np.zeros(shape)
@@ -144,11 +141,10 @@ def _counted(data: Dataset, values: _Values, smoothing: float) -> dict[str, Arra
 
     unseen = yes + no + silent == 0
     yes, no = yes + (unseen & values.default), no + (unseen & ~values.default)
-    outcomes = np.where(values.picked, values.layout.width[values.finding], 2 + data.dialogues)
-    total = yes + no + silent + smoothing * outcomes
-    tables = {"prior": cases / cases.sum(), "yes": (yes + smoothing) / total}
+    total = yes + no + silent
+    tables = {"prior": cases / cases.sum(), "yes": yes / total}
     if data.dialogues:
-        tables["silent"] = (silent + smoothing) / total * values.binary
+        tables["silent"] = silent / total
     return tables
 
 

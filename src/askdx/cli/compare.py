@@ -48,8 +48,11 @@ def compare(
     terms = Terms(split, Goal(mode, budget, max_questions), Misreporting(miss, false_yes))
     grid = parse_grid(settings or ())
     with connect(ray, gpus) as cluster, progress_bars() as progress:
+        dataset = askdx.read(data, **reading)
+        for line in dataset.notes:
+            note(line)
         outcome = comparison.compare(
-            askdx.read(data, **reading),
+            dataset,
             agent or (),
             out=out,
             seeds=seeds,

@@ -64,11 +64,10 @@ def count_along_x(axes: Axes, label: str) -> None:
 
 def shared_legend(figure: Figure, columns: int = 6) -> None:
     """One legend under all panels, with each label once."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
     fitting = int(figure.get_figwidth() / (0.7 + 0.085 * max(map(len, entries))))
-    figure.legend(
-        entries.values(), entries, loc="outside lower center", ncols=max(1, min(columns, fitting))
-    )
+    across = max(1, min(columns, fitting))
+    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=across)

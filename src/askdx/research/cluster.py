@@ -13,6 +13,8 @@ from askdx.errors import AskdxError, InputError, needs_extra
 
 LOCAL = "local"
 _CONNECT_SECONDS = 3
+# Ray speaks gRPC, so it answers this greeting with a frame of this type (RFC 9113, section 3.4).
+_HTTP2_GREETING, _HTTP2_SETTINGS = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n", b"\x04"
 
 Item = TypeVar("Item")
 Out = TypeVar("Out")
@@ -72,7 +74,7 @@ class RayCluster(Loop):
             results = self._fetch(finished)
             yield waiting.pop(finished), results[0] if isinstance(results, list) else results
 
-    def _submit(self, function: object, shares: Sequence[Sequence[object]]) -> list[Any]:
+    def _submit(self, function: Callable[[Any], Any], shares: list[Any]) -> list[Any]:
         sent = self._ray.put(function)
         return [self._task.remote(sent, share) for share in shares]
 
@@ -145,7 +147,7 @@ def _join(address: str) -> None:
 
 
 def _knock(address: str) -> str:
-    """The IP address that answers there. Ray itself would go on trying a closed port."""
+    """The IP address that answers there. Ray itself would go on trying a wrong port."""
     try:
         parts = urlsplit(address if "://" in address else f"//{address}")
         host, port = parts.hostname, parts.port
@@ -155,7 +157,12 @@ def _knock(address: str) -> str:
         raise InputError(f"A Ray address is {LOCAL!r} or HOST:PORT, not {address!r}.")
     try:
         with socket.create_connection((host, port), _CONNECT_SECONDS) as connection:
-            return str(connection.getpeername()[0])
+            peer = str(connection.getpeername()[0])
+            if os.environ.get("RAY_USE_TLS", "0").lower() in ("0", "false"):
+                connection.sendall(_HTTP2_GREETING)
+                if connection.recv(9)[3:4] != _HTTP2_SETTINGS:
+                    raise OSError("something else answers on that port")
+            return peer
     except OSError as error:
         raise ClusterError(
             f"Cannot reach a Ray cluster at {address}: {error.strerror or error}. "

@@ -14,7 +14,7 @@ from askdx.errors import AskdxError, InputError, MissingExtraError, unknown
 from askdx.research.cluster import Loop, one_line
 from askdx.research.contenders import Contender, parse_contenders
 from askdx.research.runs import Result, Runner, Task, Terms, forget, training_hash
-from askdx.research.standings import Standings
+from askdx.research.standings import PLOT_FILES, TABLE_FILES, Standings
 from askdx.research.tables import Table, tables_of, write_tables
 
 DEFAULT_TERMS = Terms()
@@ -62,10 +62,12 @@ def compare(
             for contender, settings in contenders
             for seed in range(seeds)
         ]
-        _make_folder(out / "runs")
+        _claim(out)
         for task in tasks if again else ():
             forget(task)
-        results = ledger.complete(tasks, Runner(data, terms, progress, note), cluster or Loop())
+        results = ledger.complete(
+            tasks, Runner(data, terms, progress, ledger.tell), cluster or Loop()
+        )
     elif not (results := ledger.finished_in(out)):
         raise InputError(f"{out} has no finished run on this data and these terms. Name an agent.")
 
@@ -76,16 +78,23 @@ def compare(
 
 
 class _Ledger:
-    """Keeps results as they come, and tells of each failure once."""
+    """Keeps results and failures as they come."""
 
     def __init__(self, result_file: str, note: Callable[[str], None]) -> None:
         self.result_file, self.note = result_file, note
         self.failures: list[str] = []
+        self.told: set[str] = set()
+
+    def tell(self, line: str) -> None:
+        """Once, however many seeds it is true of."""
+        if line not in self.told:
+            self.told.add(line)
+            self.note(line)
 
     def fail(self, contender: Contender, reason: str) -> None:
         if (line := f"{contender.label} failed: {reason}") not in self.failures:
             self.failures.append(line)
-            self.note(line)
+        self.tell(line)
 
     def complete(self, tasks: Sequence[Task], runner: Runner, cluster: Loop) -> list[Result]:
         """The results of the tasks, in order, after running those that have none."""
@@ -99,11 +108,15 @@ class _Ledger:
             runner = replace(runner, progress=ignore, note=ignore)
         # Seed by seed, so that a comparison cut short has something for every contender.
         waiting.sort(key=lambda task: task.seed)
+        if waiting:
+            progress("Comparing", 0, len(waiting))
         for count, (task, outcome) in enumerate(cluster.as_completed(runner, waiting), 1):
             if isinstance(outcome, Result):
                 _make_folder(task.folder)  # a worker's folder may be on another machine
                 outcome.save(task.folder / self.result_file)
                 done[task.folder] = outcome
+                for line in outcome.notes:
+                    self.tell(line)
             else:
                 self.fail(task.contender, str(outcome))
             progress("Comparing", count, len(waiting))
@@ -148,6 +161,14 @@ def _plan(
     if planned and (stray := [name for name in grid if name not in valid]):
         raise unknown("setting", stray[0], valid, listed=len(valid))
     return planned
+
+
+def _claim(out: Path) -> None:
+    """Only an earlier comparison's files are ever replaced."""
+    taken = [name for name in (*TABLE_FILES, *PLOT_FILES) if (out / name).exists()]
+    if taken and not (out / "runs").is_dir():
+        raise InputError(f"{out / taken[0]} would be overwritten. Name another folder.")
+    _make_folder(out / "runs")
 
 
 def _make_folder(folder: Path) -> None:

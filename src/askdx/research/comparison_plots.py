@@ -18,10 +18,10 @@ from askdx.research.canvas import (
     line_style,
     shared_legend,
 )
-from askdx.research.contenders import ABLATIONS
+from askdx.research.contenders import ABLATIONS, LADDER
 from askdx.research.published import PRIMARY
 from askdx.research.runs import Result
-from askdx.research.standings import HEADINGS, Spread, Standing, Standings
+from askdx.research.standings import HEADINGS, PLOT_FILES, Spread, Standing, Standings
 from askdx.research.traces import FOLLOWED
 from askdx.simulation.metrics import ratio
 
@@ -41,22 +41,14 @@ _QUALITY = {
     "going": "Interviews that get this far (%)",
 }
 _SIZES = {"k_questions": "K for questions", "k_conditions": "K for conditions"}
-_LADDER = ("hrl", *ABLATIONS, "ma-hrl")
 _LABEL_WIDTH = 36  # characters
 _MOST_GROUPS = 30  # more are in the tables only
 
 
 def write_plots(standings: Standings, out: Path) -> list[Path]:
     """The files drawn. Those of an earlier comparison that this one does not redraw are removed."""
-    plots: dict[Path, Callable[[Standings, Path], None]] = {
-        out / "scores.png": _scores,
-        out / "ablations.png": _ablations,
-        out / "classifiers.png": _classifiers,
-        out / "group-confusion.png": _group_confusion,
-        out / "learning.png": _learning,
-        out / "turns.png": _quality,
-        out / "top-k.png": _sizes,
-    }
+    painters = (_scores, _ablations, _classifiers, _group_confusion, _learning, _quality, _sizes)
+    plots = {out / name: draw for name, draw in zip(PLOT_FILES, painters, strict=True)}
     for path, draw in plots.items():
         path.unlink(missing_ok=True)
         draw(standings, path)
@@ -69,7 +61,7 @@ def _scores(standings: Standings, path: Path) -> None:
 
 
 def _ablations(standings: Standings, path: Path) -> None:
-    rows = [row for system in _LADDER for row in standings.rows if row.system == system]
+    rows = [row for system in LADDER for row in standings.rows if row.system == system]
     if any(row.system in ABLATIONS for row in rows):
         _metric_bars(standings, rows, path, f"Ablations of MA-HRL: {standings.title}")
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Any, Self
 
+from askdx.agents.registry import agent_names
 from askdx.errors import InputError
 
 # MA-HRL's ablations, by the paper's names: (two-tier classifier, knowledge graph, entropy reward).
@@ -17,6 +18,7 @@ ABLATIONS = {
     "HDC+KG": (True, True, False),
     "HDC+reward": (True, False, True),
 }
+LADDER = {"hrl": (False, False, False), **ABLATIONS, "ma-hrl": (True, True, True)}
 _SWITCHES = ("hdc", "knowledge_graph", "entropy_reward")
 _ALL_ABLATIONS = "ablations"
 _BETWEEN_SETTINGS = re.compile(r",(?=\s*[\w-]+\s*=)")  # a list keeps its own commas
@@ -32,8 +34,9 @@ class Contender:
     def parse(cls, text: str, preset: str = "compact") -> Self:
         """From "agent", or "agent:key=value,key=value"."""
         name, _, settings = (part.strip() for part in text.partition(":"))
-        spelled = name.replace(" ", "").lower()
-        system = next((known for known in ABLATIONS if known.lower() == spelled), name)
+        spelled = name.replace(" ", "").replace("&", "-").lower()  # "HRL + KG", "SVM-ex&im"
+        known = (name for name in (*ABLATIONS, *agent_names()) if name.lower() == spelled)
+        system = next(known, name)
         pairs = _BETWEEN_SETTINGS.split(settings) if settings else []
         return cls(system, dict(map(_pair, pairs)), preset)
 
@@ -52,6 +55,13 @@ class Contender:
         changes = changes if self.preset == "compact" else [self.preset, *changes]
         return f"{self.system} ({', '.join(changes)})" if changes else self.system
 
+    def published_as(self, settings: object) -> str:
+        """The system that these settings make of it: `ma-hrl` with a switch off is an ablation."""
+        if self.system not in LADDER:
+            return self.system
+        switches = tuple(getattr(settings, name) for name in _SWITCHES)
+        return next(system for system, its in LADDER.items() if its == switches)
+
     def varied(self, grid: Mapping[str, Sequence[Any]]) -> list[Self]:
         """One contender for each combination of the grid's values. Its own settings stand."""
         names = [name for name in grid if name not in self.settings]
@@ -67,9 +77,7 @@ def parse_contenders(agents: Iterable[str], preset: str = "compact") -> list[Con
     """`ablations` stands for HRL, MA-HRL and the six systems between them."""
     contenders = []
     for named in (Contender.parse(text, preset) for text in agents):
-        systems = (
-            ["hrl", *ABLATIONS, "ma-hrl"] if named.system == _ALL_ABLATIONS else [named.system]
-        )
+        systems = list(LADDER) if named.system == _ALL_ABLATIONS else [named.system]
         contenders += [Contender(system, named.settings, preset) for system in systems]
     return contenders
 

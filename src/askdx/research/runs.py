@@ -73,6 +73,7 @@ class Result:
     confusion: list[list[int]] = field(default_factory=list)  # between groups
     turns: dict[str, list[float]] = field(default_factory=dict)
     log: list[dict[str, Any]] = field(default_factory=list)  # the lines of the metrics log
+    notes: list[str] = field(default_factory=list)  # what its training told the user
 
     def save(self, path: Path) -> None:
         _write_json(path, asdict(self))
@@ -97,16 +98,22 @@ class Runner:
 
     def __call__(self, task: Task) -> Result | str:
         """The result, or why there is none."""
+        notes: list[str] = []
+
+        def note(line: str) -> None:
+            notes.append(f"{task.contender.label}: {line}")
+            self.note(notes[-1])
+
         try:
             task.folder.mkdir(parents=True, exist_ok=True)
             (task.folder / ERROR_FILE).unlink(missing_ok=True)
-            return self._score(task, *self._model(task))
+            return replace(self._score(task, *self._model(task, note)), notes=notes)
         except (Exception, SystemExit) as error:  # another package's agent can fail in any way
             with suppress(OSError):
                 (task.folder / ERROR_FILE).write_text(traceback.format_exc(), "utf-8")
             return one_line(error)
 
-    def _model(self, task: Task) -> tuple[Model, dict[str, float]]:
+    def _model(self, task: Task, note: Callable[[str], None]) -> tuple[Model, dict[str, float]]:
         """The run's model, trained unless it has been, and the seconds that this took."""
         with suppress(ModelFileError, OSError, ValueError):
             cost = json.loads((task.folder / _COST_FILE).read_bytes())
@@ -122,7 +129,7 @@ class Runner:
             folder=task.folder,
             resume=any(task.folder.iterdir()),
             progress=self.progress,
-            note=self.note,
+            note=note,
         )
         # After a resume, the log's clocks also hold the time spent before it.
         logged = [{}, *_read_log(task.folder / METRICS_LOG)][-1]
@@ -142,7 +149,7 @@ class Runner:
         seconds = {"seconds": report.seconds, "cpu_seconds": process_time() - cpu}
         return Result(
             task.contender.label,
-            task.contender.system,
+            task.contender.published_as(model.agent.settings),
             task.seed,
             report.metrics | seconds | cost,
             *group_scores(evaluation, cases),

@@ -10,6 +10,16 @@ from askdx.research.published import Benchmark, benchmark_of, title_of
 from askdx.research.runs import Result, Terms
 from askdx.research.traces import groups_of
 
+TABLE_FILES = ("results.md", "results.csv", "runs.csv")
+PLOT_FILES = (
+    "scores.png",
+    "ablations.png",
+    "classifiers.png",
+    "group-confusion.png",
+    "learning.png",
+    "turns.png",
+    "top-k.png",
+)
 # What the papers call each metric.
 HEADINGS = {
     "accuracy": "Accuracy",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from askdx.files import replacing
 from askdx.research.published import PRIMARY
-from askdx.research.standings import HEADINGS, Spread, Standing, Standings
+from askdx.research.standings import HEADINGS, TABLE_FILES, Spread, Standing, Standings
 
 PUBLISHED = "  published"  # the label of a row of a paper's figures, under ours
 
@@ -46,9 +46,7 @@ def tables_of(standings: Standings) -> list[Table]:
 
 def write_tables(standings: Standings, tables: Sequence[Table], out: Path) -> list[Path]:
     """The tables as they are shown; every metric by contender; and every metric by run."""
-    files = markdown, summary, runs = [
-        out / name for name in ("results.md", "results.csv", "runs.csv")
-    ]
+    files = markdown, summary, runs = [out / name for name in TABLE_FILES]
     with replacing(markdown) as temporary:
         temporary.write_text("\n".join(table.markdown() for table in tables), "utf-8")
     _write_csv(summary, [_summary(row) for row in standings.rows])

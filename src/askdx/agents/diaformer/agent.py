@@ -75,7 +75,7 @@ class Diaformer(Agent[DiaformerSettings]):
                 told[some], state.opening[some], state.age[some], state.sex[some]
             )
             with torch.inference_mode():
-                following, conditions = self.network(tokens, tokens.count[:, None], tokens.count)
+                following, conditions = self.network(tokens, tokens.length[:, None], tokens.length)
             state.memory["next"][some] = softmax(array(following[:, 0]))
             state.memory["belief"][some] = softmax(array(conditions))
 
@@ -83,9 +83,9 @@ class Diaformer(Agent[DiaformerSettings]):
 def remaining(tokens: Tokens, queried: Ints, findings: int) -> Bools:
     """[patients, queries, findings + 1]: the findings that follow each prefix, or else END."""
     place = np.full((len(queried), findings), -1)
-    patients, positions = np.nonzero(np.arange(tokens.order.shape[1]) < tokens.count[:, None])
+    patients, positions = np.nonzero(np.arange(tokens.order.shape[1]) < tokens.length[:, None])
     place[patients, tokens.findings[tokens.order[patients, positions]]] = positions
-    ended = queried >= tokens.count[:, None]
+    ended = queried >= tokens.length[:, None]
     return np.concatenate([place[:, None] >= queried[:, :, None], ended[:, :, None]], axis=2)
 
 
@@ -126,11 +126,11 @@ class DiaformerLearner(Learner[DiaformerSettings]):
         """One loss for each prefix that holds the opening, and one for each diagnosis."""
         tokens = self.tokeniser(told, cases.opening(), cases.age, cases.sex, self.rng)
         targets = cases.targets(len(self.data.catalog.conditions))
-        implicit = tokens.count - tokens.explicit
+        implicit = tokens.length - tokens.explicit
         steps = np.arange(implicit.max() + 1)
-        queried = np.minimum(tokens.explicit[:, None] + steps, tokens.count[:, None])
+        queried = np.minimum(tokens.explicit[:, None] + steps, tokens.length[:, None])
         cut = self.rng.random(len(targets)) < self.settings.partial
-        diagnosed = tokens.count - cut * self.rng.integers(implicit + 1)
+        diagnosed = tokens.length - cut * self.rng.integers(implicit + 1)
         following, conditions = self.network(tokens, queried, diagnosed)
 
         real = steps <= implicit[:, None]

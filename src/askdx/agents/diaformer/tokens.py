@@ -21,7 +21,7 @@ class Tokens(NamedTuple):
     weights: Floats
     offsets: Ints
     order: Ints  # [patients, longest]: indices of tokens, the opening's first; padded with any
-    count: Ints  # [patients]
+    length: Ints  # [patients]
     explicit: Ints  # [patients]: how many of them are the opening's
     person: Ints  # [patients, 2]: the rows for the age band and the sex
 
@@ -43,7 +43,7 @@ class Tokeniser:
     def told(self, answers: Codes) -> Codes:
         """[patients, slots]: the answers that make tokens, and 0 for the rest."""
         kept = ((answers == YES) & self.layout.positive) | ((answers == NO) & self._deniable)
-        return answers * kept
+        return np.where(kept, answers, np.int8(0))
 
     def lengths(self, told: Codes) -> Ints:
         counts: Ints = self.layout.reduce(np.logical_or, told != 0).sum(axis=1)
@@ -76,7 +76,7 @@ class Tokeniser:
             weights=(self._weight[slots] / np.repeat(sizes, sizes)).astype(np.float32),
             offsets=offsets,
             order=order,
-            count=count,
+            length=count,
             explicit=np.bincount(patients[~implicit], minlength=len(told)),
             person=np.column_stack([age_band(age) + 1, sex + len(AGE_BANDS) + 2]),
         )
