@@ -168,7 +168,7 @@ class CasandeLearner(Learner[SettingsT]):
         if s.listing and self.data.train.differential is not None:
             truth, label = tensor(batch["truth"]), tensor(batch["condition"])
             # Only where nothing is left to find: before that, a wide list is the right one.
-            complete = tensor(~batch["findable"].any(axis=1))
+            complete = ~tensor(batch["findable"]).any(dim=1)
             listing = listing_loss(log_belief, truth, label, self.rewards.severe)
             loss = loss + s.listing * complete * listing
         return descend(self.classifier_optimiser, loss.mean(), rate, s.max_norm)

@@ -1,21 +1,22 @@
 """TPKA's training: CASANDE's, with the Top-K rewards and the losses of equations 9 and 10."""
 
-import numpy as np
 from torch import Tensor
 
 from askdx.agents.casande.learner import Batch, Bootstrap, CasandeLearner
+from askdx.agents.planner.counts import Counts
 from askdx.agents.tpka.agent import Tpka
 from askdx.agents.tpka.rewards import TopKRewards
 from askdx.agents.tpka.settings import TpkaSettings
-from askdx.domain.arrays import Array, Floats
-from askdx.domain.dataset import Dataset
+from askdx.domain.arrays import Array
 
 
 class TpkaLearner(CasandeLearner[TpkaSettings]):
     agent_type = Tpka
 
     def learn_facts(self) -> dict[str, Array]:
-        return super().learn_facts() | {"positive_rates": _positive_rates(self.data)}
+        counts = Counts.of_cases(self.data.catalog, self.data.train)
+        rates = counts.positive / counts.cases.clip(min=1)[:, None]  # P(positive | condition)
+        return super().learn_facts() | {"positive_rates": rates}
 
     def make_rewards(self) -> TopKRewards:
         return TopKRewards(self.data.catalog, self.settings, self.facts["positive_rates"])
@@ -31,14 +32,3 @@ class TpkaLearner(CasandeLearner[TpkaSettings]):
     def classifier_loss(self, belief: Tensor, batch: Batch) -> Tensor:
         """Eq. 10: half of CE_K."""
         return super().classifier_loss(belief, batch) / 2
-
-
-def _positive_rates(data: Dataset) -> Floats:
-    """[conditions, findings]: the share of training cases in which the finding is positive."""
-    catalog = data.catalog
-    counts = np.zeros((len(catalog.conditions), len(catalog.findings)), np.float32)
-    for batch in data.train.batches():
-        rows, findings = np.nonzero(catalog.slots.positives(batch.answers()))
-        np.add.at(counts, (batch.condition[rows], findings), 1)
-    counts /= np.bincount(data.train.condition, minlength=len(counts)).clip(min=1)[:, None]
-    return counts
