@@ -29,7 +29,7 @@ def catalogs(draw):
 def replies(finding):
     options = st.sampled_from(finding.options or [""])
     by_kind = {
-        Kind.BINARY: st.booleans(),
+        Kind.BINARY: st.sampled_from([True, False, "maybe"]),
         Kind.SINGLE: options,
         Kind.SCALE: options.map(int),
         Kind.MULTIPLE: st.sets(options).map(sorted),

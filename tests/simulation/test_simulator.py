@@ -5,7 +5,7 @@ from hypothesis import given
 
 import askdx
 from askdx.data.toy import toy_dataset
-from askdx.domain.arrays import NO, NOT_ASKED, UNSURE, YES
+from askdx.domain.arrays import MAYBE, NO, NOT_ASKED, UNSURE, YES
 from askdx.domain.cases import Cases
 from askdx.domain.catalog import Catalog, Condition, Finding
 from askdx.simulation.simulator import Misreporting, Simulator
@@ -37,10 +37,10 @@ def test_wrong_answers_are_still_well_formed(data):
     assert (layout.reduce(np.add, (told == YES).astype(int))[:, layout.pick_one] <= 1).all()
 
 
-def test_what_is_not_on_record_is_dont_know():
-    catalog = Catalog((Finding("a"), Finding("b")), (Condition("x"),))
-    cases = Cases.of(np.array([0]), np.int8([[NO, NOT_ASKED]]), np.zeros((1, 2), bool))
-    assert everything_told(Simulator(catalog, cases)).tolist() == [[NO, UNSURE]]
+def test_what_is_not_on_record_is_dont_know_and_a_recorded_doubt_is_maybe():
+    catalog = Catalog((Finding("a"), Finding("b"), Finding("c")), (Condition("x"),))
+    cases = Cases.of(np.array([0]), np.int8([[NO, NOT_ASKED, UNSURE]]), np.zeros((1, 3), bool))
+    assert everything_told(Simulator(catalog, cases)).tolist() == [[NO, UNSURE, MAYBE]]
 
 
 def test_misreporting_keeps_its_rates_and_spares_the_opening():

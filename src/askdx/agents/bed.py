@@ -6,7 +6,19 @@ import numpy as np
 
 from askdx.agents.contract import Agent, Run, Weights
 from askdx.agents.settings import Settings, bounded
-from askdx.domain.arrays import NO, STOP, UNSURE, YES, Array, Bools, Codes, Floats, Ints, plogp
+from askdx.domain.arrays import (
+    MAYBE,
+    NO,
+    STOP,
+    UNSURE,
+    YES,
+    Array,
+    Bools,
+    Codes,
+    Floats,
+    Ints,
+    plogp,
+)
 from askdx.domain.catalog import Catalog, Kind
 from askdx.domain.dataset import Dataset, Knowledge
 from askdx.domain.state import State
@@ -39,7 +51,7 @@ class Bed(Agent[BedSettings]):
         self._yes, self._silent = weights["yes"], weights.get("silent")
         answers = {YES: self._yes, NO: 1 - self._yes}
         if self._silent is not None:
-            answers |= {NO: answers[NO] - self._silent, UNSURE: self._silent}
+            answers |= {NO: answers[NO] - self._silent, UNSURE: self._silent, MAYBE: self._silent}
         # Of a choice, only the values given count.
         self._log_likelihood = {
             code: np.log(chance.clip(settings.floor)).T * (values.binary | (code == YES))[:, None]

@@ -88,7 +88,7 @@ class Phrasebook:
         if (codes == NO).all():
             none = self.messages["detail"].format(name=name, detail=self.messages["none"])
             yield Statement(id, none if question.options else name, False)
-        elif (codes == UNSURE).all():
+        elif (codes >= UNSURE).all():
             yield Statement(id, name, None)
         elif (codes == NO).any() and not codes.all():  # answered in part: "no chest pain"
             yield self._statement(id, name, options(NO), False)

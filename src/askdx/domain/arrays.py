@@ -14,6 +14,9 @@ Rows: TypeAlias = Ints | Bools | slice
 
 # What is known of a slot: a binary finding, or one option of any other finding.
 NOT_ASKED, YES, NO, UNSURE = 0, 1, 2, 3
+# A yes/no finding that the patient suspects but cannot confirm, as a record's UNSURE is told. It
+# says more than "don't know" only in dialogues that recorded it, so `>= UNSURE` covers both.
+MAYBE = 4
 
 # In place of a finding: the interview is over.
 STOP = -1

@@ -115,6 +115,7 @@ class Catalog:
         """Where each finding lies in an array of answers."""
         return Slots(
             widths=[len(finding.options) or 1 for finding in self.findings],
+            binary=[finding.kind is Kind.BINARY for finding in self.findings],
             pick_one=[finding.kind in (Kind.SINGLE, Kind.SCALE) for finding in self.findings],
             defaults=[
                 finding.options.index(finding.default) if finding.default in finding.options else -1

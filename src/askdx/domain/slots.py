@@ -27,6 +27,7 @@ class Slots:
     def __init__(
         self,
         widths: Sequence[int],
+        binary: Sequence[bool],
         pick_one: Sequence[bool],
         defaults: Sequence[int],
         parents: Sequence[int],
@@ -41,6 +42,7 @@ class Slots:
         # By slot.
         self.count = int(self.width.sum())
         self.finding: Ints = np.repeat(np.arange(len(widths)), widths)
+        self.binary: Bools = np.repeat(binary, widths)
         # The answers of someone with nothing to report.
         self.blank: Codes = np.full(self.count, NO, np.int8)
         self.blank[(self.start + defaults)[np.array(defaults) >= 0]] = YES

@@ -9,12 +9,13 @@ from typing import TypeAlias
 
 import numpy as np
 
-from askdx.domain.arrays import MAX_AGE, NO, NOT_ASKED, SEXES, UNSURE, YES, Codes
+from askdx.domain.arrays import MAX_AGE, MAYBE, NO, NOT_ASKED, SEXES, UNSURE, YES, Codes
 from askdx.domain.catalog import Finding, Kind
 from askdx.errors import InputError, unknown
 
 # True or False; an option; a list of options (the whole answer); an integer; or None for "don't
-# know". A mapping from options to True, False or None answers a choice in part.
+# know". A mapping from options to True, False or None answers a choice in part, and
+# "maybe" hedges a yes/no.
 Reply: TypeAlias = bool | int | str | Sequence[str] | Mapping[str, bool | None] | None
 
 _CODES = {True: YES, False: NO, None: UNSURE}
@@ -92,6 +93,8 @@ def encode(finding: Finding, reply: Reply) -> Codes:
         codes[:] = UNSURE
     elif finding.kind is Kind.BINARY and is_bool:
         codes[0] = YES if reply else NO
+    elif finding.kind is Kind.BINARY and isinstance(reply, str) and reply == "maybe":
+        codes[0] = MAYBE
     elif finding.kind is Kind.SINGLE and isinstance(reply, str):
         codes[_position(finding, reply)] = YES
     elif finding.kind is Kind.SCALE and isinstance(reply, Integral) and not is_bool:
@@ -116,7 +119,7 @@ def decode(finding: Finding, codes: Codes) -> Reply:
     """The reply that these codes stand for; None if they say nothing."""
     certain = (codes == YES) | (codes == NO)
     if not certain.any():
-        return None
+        return "maybe" if codes[0] == MAYBE else None
     if finding.kind is Kind.BINARY:
         return bool(codes[0] == YES)
     chosen = [finding.options[index] for index in np.flatnonzero(codes == YES)]

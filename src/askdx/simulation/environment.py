@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from askdx.domain.arrays import AGE_BANDS, SEXES, UNSURE, Codes, age_band
+from askdx.domain.arrays import AGE_BANDS, MAYBE, SEXES, Codes, age_band
 from askdx.domain.dataset import Dataset
 from askdx.domain.state import State
 from askdx.errors import InputError
@@ -21,8 +21,8 @@ class InterviewEnv(gymnasium.Env[Codes, np.int64]):
     Actions: the findings, to ask about one, then the conditions, to diagnose and end.
     `info["action_mask"]` marks the useful ones. A repeated question is answered, and costs a turn.
 
-    Observation: a code for each slot (0 not asked, 1 yes, 2 no, 3 don't know), then the age band
-    and the sex, each counted from 1 with 0 for unknown.
+    Observation: a code for each slot (0 not asked, 1 yes, 2 no, 3 don't know, 4 maybe), then the
+    age band and the sex, each counted from 1 with 0 for unknown.
 
     Reward: `-question_cost` for a question, 1 for the right diagnosis and 0 for a wrong one.
 
@@ -47,7 +47,7 @@ class InterviewEnv(gymnasium.Env[Codes, np.int64]):
         self._row = np.zeros(1, np.int64)
         self.action_space = spaces.Discrete(len(data.catalog.findings + data.catalog.conditions))
         self.observation_space = spaces.MultiDiscrete(
-            np.array([UNSURE + 1] * data.catalog.slots.count + [*_OBSERVED_AGES_AND_SEXES]),
+            np.array([MAYBE + 1] * data.catalog.slots.count + [*_OBSERVED_AGES_AND_SEXES]),
             dtype=np.int8,
         )
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from askdx.domain.arrays import NO, NOT_ASKED, UNSURE, YES, Bools, Codes, Ints
+from askdx.domain.arrays import MAYBE, NO, NOT_ASKED, UNSURE, YES, Bools, Codes, Ints
 from askdx.domain.cases import Cases
 from askdx.domain.catalog import Catalog
 from askdx.domain.state import Answers, Patients
@@ -45,6 +45,8 @@ class Simulator:
         self._record = cases.answers()
         self._opening = cases.opening()
         self._told = self._record + (self._record == NOT_ASKED) * np.int8(UNSURE)
+        if (hedged := self._record == UNSURE).any():
+            self._told[hedged & catalog.slots.binary] = MAYBE
         if misreporting != TRUTHFUL:
             self._misreport(misreporting, rng or np.random.default_rng(0))
 

@@ -12,7 +12,7 @@ from askdx.agents.replay import advance, replay
 from askdx.agents.rollout import interview_all
 from askdx.data.synthetic import synthetic_dataset
 from askdx.data.toy import toy_dataset
-from askdx.domain.arrays import NO, NOT_ASKED, YES, entropy
+from askdx.domain.arrays import NO, NOT_ASKED, UNSURE, YES, entropy
 from askdx.domain.cases import Cases
 from askdx.domain.catalog import Catalog, Condition, Finding
 from askdx.domain.dataset import Knowledge
@@ -82,6 +82,20 @@ def test_dont_know_to_everything_leaves_the_prior(toy_planner):
     blank = state_after(agent, [(finding.id, None) for finding in agent.catalog.findings])
     assert np.array_equal(agent.belief(blank), agent.belief(state_after(agent, [])))
     assert agent.belief(blank).min() > 0.05
+
+
+def test_maybe_is_evidence_only_where_dialogues_recorded_it(toy_data):
+    cases = replace(toy_data.train, differential=None)
+    answers = cases.answers()
+    answers[:, -1] = np.where(cases.condition == 4, UNSURE, NOT_ASKED)
+    train = Cases.of(cases.condition, answers, cases.opening() & (answers == YES))
+    for dialogues in (True, False):
+        data = replace(toy_data, train=train, validation=train[:0], dialogues=dialogues)
+        agent = askdx.train(data).agent
+        maybe, silent = (
+            agent.belief(state_after(agent, [("sign 23", r)])) for r in ("maybe", None)
+        )
+        assert (maybe[0, 4] > 0.7, silent[0, 4] < 0.2) == (dialogues, True)
 
 
 def test_a_corrected_answer_counts_as_if_given_at_once(toy_planner):

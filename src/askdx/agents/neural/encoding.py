@@ -68,7 +68,7 @@ class Encoding:
         yes, no = answers == YES, answers == NO
         parts = [yes.view(np.int8) - no.view(np.int8)] if self.signed else [yes, no]
         if self.unsure:
-            parts.append(answers == UNSURE)
+            parts.append(answers >= UNSURE)
         if self.age:
             parts.append(snapshots[:, AGE, None] == np.arange(len(AGE_BANDS)))
         if self.sex:

@@ -6,7 +6,18 @@ from typing import Self
 
 import numpy as np
 
-from askdx.domain.arrays import AGE_BANDS, NO, SEXES, YES, Array, Bools, Floats, Ints, age_band
+from askdx.domain.arrays import (
+    AGE_BANDS,
+    NO,
+    SEXES,
+    UNSURE,
+    YES,
+    Array,
+    Bools,
+    Floats,
+    Ints,
+    age_band,
+)
 from askdx.domain.cases import Cases
 from askdx.domain.catalog import Catalog
 from askdx.domain.dataset import Knowledge
@@ -19,6 +30,7 @@ class Counts:
     cases: Floats  # [conditions]
     yes: Floats  # [conditions, slots]
     no: Floats
+    unsure: Floats
     positive: Floats  # [conditions, findings]
     age: Floats  # [conditions, age bands]
     sex: Floats  # [conditions, sexes]
@@ -26,7 +38,7 @@ class Counts:
     @classmethod
     def of_cases(cls, catalog: Catalog, cases: Cases) -> Self:
         layout = catalog.slots
-        widths = (1, layout.count, layout.count, len(layout.start), len(AGE_BANDS), len(SEXES))
+        widths = (1, *[layout.count] * 3, len(layout.start), len(AGE_BANDS), len(SEXES))
         totals = [np.zeros((len(catalog.conditions), width), np.float32) for width in widths]
         for batch in cases.batches():
             answers = batch.answers()
@@ -37,6 +49,7 @@ class Counts:
                 np.ones((len(batch), 1), bool),
                 answers == YES,
                 answers == NO,
+                answers == UNSURE,
                 layout.positives(answers),
                 age_band(batch.age)[:, None] == np.arange(len(AGE_BANDS)),
                 batch.sex[:, None] == np.arange(len(SEXES)),
@@ -68,6 +81,7 @@ class Counts:
             knowledge.prevalence * count * cases,
             yes * weight,
             (1 - yes) * weight,
+            np.zeros_like(yes),
             positive * np.float32(cases),
             shares(knowledge.age, len(AGE_BANDS)),
             shares(knowledge.sex, len(SEXES)),

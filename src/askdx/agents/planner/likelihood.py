@@ -6,7 +6,7 @@ import numpy as np
 
 from askdx.agents.planner.counts import Counts
 from askdx.agents.planner.settings import PlannerSettings
-from askdx.domain.arrays import Array, Bools, Floats
+from askdx.domain.arrays import MAYBE, UNSURE, Array, Bools, Floats
 from askdx.domain.catalog import Catalog, Kind
 
 _NEVER = 1e-4  # the rate of a finding that was never seen
@@ -14,6 +14,8 @@ _NEVER = 1e-4  # the rate of a finding that was never seen
 _FALSE_COMPLAINT = 3e-4
 # How much of a finding's rate among all conditions is added to a table of reasons for the visit.
 _UNREPORTED = 0.5
+# Most questions meet silence in a recorded dialogue, and only an answer can be wrong.
+_ANSWERED_IN_DIALOGUES = 0.2
 
 
 class Likelihood:
@@ -27,7 +29,7 @@ class Likelihood:
         dialogues = bool(weights["dialogues"])
         self.multiple = np.flatnonzero([f.kind is Kind.MULTIPLE for f in catalog.findings])
 
-        # In dialogues silence is a third answer; elsewhere it is only missing.
+        # In dialogues silence is an answer too; elsewhere it is only missing.
         seen = counts.cases[:, None] if dialogues else counts.yes + counts.no
         links = weights["links"][:, layout.finding] if "links" in weights else None
         smoothing = float(weights["smoothing"])
@@ -47,7 +49,8 @@ class Likelihood:
         self.rate = rate
         self.complaint: Floats = rate + np.float32(_FALSE_COMPLAINT)
 
-        false_yes = (settings.false_yes / layout.width[layout.finding]).astype(np.float32)
+        slip = settings.false_yes * (_ANSWERED_IN_DIALOGUES if dialogues else 1)
+        false_yes = (slip / layout.width[layout.finding]).astype(np.float32)
         if weights["reasons_for_visit"]:
             false_yes += _UNREPORTED * rate.mean(axis=0)
         self.yes: Floats = rate * (np.float32(1 - settings.miss) - false_yes) + false_yes
@@ -58,11 +61,14 @@ class Likelihood:
             self.yes[:, span] /= self.yes[:, span].sum(axis=1, keepdims=True)
 
         self.no: Floats = (1 - self.yes).clip(1e-6)  # a choice may have a single option
-        self.unsure: Floats | None = None
+        # The chances of the other answers by code, where those are evidence too.
+        self.others: dict[int, Floats] = {}
         if dialogues:
-            denied = smoothed(counts.no, seen, smoothing) + settings.false_yes
-            self.no = np.minimum(denied, 0.99 * self.no)
-            self.unsure = 1 - self.yes - self.no
+            denied = smoothed(counts.no, seen, smoothing) + slip
+            hedged = smoothed(counts.unsure, seen, smoothing) + slip / 3
+            room = np.minimum(0.99 * self.no / (denied + hedged), 1)
+            self.no, hedged = denied * room, hedged * room
+            self.others = {UNSURE: 1 - self.yes - self.no - hedged, MAYBE: hedged}
 
 
 def smoothed(

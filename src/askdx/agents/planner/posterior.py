@@ -7,10 +7,11 @@ neither on the order of the answers nor on the size of the batch.
 import numpy as np
 
 from askdx.agents.planner.likelihood import Likelihood
-from askdx.domain.arrays import NO, NOT_ASKED, UNSURE, YES, Bools, Codes, Floats, Ints, age_band
+from askdx.domain.arrays import MAYBE, NO, NOT_ASKED, YES, Bools, Codes, Floats, Ints, age_band
 from askdx.domain.catalog import Catalog
 from askdx.domain.state import Answers, State
 
+_CODES = MAYBE + 1
 _QUANTUM = 2.0**-10
 _COMPLAINT = 0  # the table's row for NOT_ASKED is free to hold this
 # No answer to a multiple choice, however many options it has, moves the odds by more than this.
@@ -31,18 +32,18 @@ class Posterior:
         self._complaints = complaints = likelihood.complaints
         self._multiple = [layout.span(finding) for finding in likelihood.multiple]
 
-        table = np.zeros((4, layout.count, 2, len(catalog.conditions)), np.float32)
+        table = np.zeros((_CODES, layout.count, 2, len(catalog.conditions)), np.float32)
         log_weight, crowd = table[:, :, 0], table[:, :, 1]
         log_weight[_COMPLAINT] = _rounded(np.log(likelihood.complaint)).T
         log_weight[YES] = _rounded(np.log(likelihood.yes)).T
         log_weight[NO] = _rounded(np.log(likelihood.no)).T
         log_weight[NO, layout.pick_one[layout.finding]] = 0  # the picked option says it all
-        if likelihood.unsure is not None:
-            log_weight[UNSURE] = _rounded(np.log(likelihood.unsure)).T
+        for code, chance in likelihood.others.items():
+            log_weight[code] = _rounded(np.log(chance)).T
         expected = _rounded(likelihood.rate * complaints).T
         crowd[NO] = -expected
         crowd[YES] = crowd[_COMPLAINT] = complaints[:, None] - expected
-        self._table = table.reshape(4 * layout.count, 2, -1)
+        self._table = table.reshape(_CODES * layout.count, 2, -1)
 
         self._start = np.stack([_rounded(np.log(likelihood.prior)), expected.sum(axis=0)])
         # The extra last row is for an unknown age or sex.
@@ -51,7 +52,7 @@ class Posterior:
             for shares in (likelihood.age, likelihood.sex)
         )
         # An answer that can be added as it is: a yes/no that implies nothing else.
-        self._simple: Bools = np.array([not f.options for f in catalog.findings])[layout.finding]
+        self._simple: Bools = layout.binary.copy()
         for family in layout.families:
             self._simple[[family.parent_slot, *family.child_slots]] = False
 
@@ -96,7 +97,7 @@ class Posterior:
         return codes.astype(np.intp) * self._layout.count + slots
 
     def _multiple_choice(self, answers: Codes, span: slice) -> Floats:
-        by_code = self._table.reshape(4, self._layout.count, 2, -1)[:, span, 0]
+        by_code = self._table.reshape(_CODES, self._layout.count, 2, -1)[:, span, 0]
         yes, no = ((answers == code).astype(np.float32) @ by_code[code] for code in (YES, NO))
         fit = yes + no
         fit -= fit.max(axis=1, keepdims=True)

@@ -39,11 +39,13 @@ class Scorer:
         self.answers: Floats = likelihood.yes
         self.two_sided: Bools = ~layout.pick_one[layout.finding]
         self.starts = layout.start
-        if likelihood.unsure is not None:
-            outcomes = np.stack([likelihood.yes, likelihood.no, likelihood.unsure], axis=2)
+        if likelihood.others:
+            outcomes = np.stack(
+                [likelihood.yes, likelihood.no, *likelihood.others.values()], axis=2
+            )
             self.answers = outcomes.reshape(len(outcomes), -1)
             self.two_sided = np.zeros(self.answers.shape[1], bool)
-            self.starts = 3 * layout.start
+            self.starts = outcomes.shape[2] * layout.start
         self.all_two_sided = bool(self.two_sided.all())
 
         self.multiple = likelihood.multiple

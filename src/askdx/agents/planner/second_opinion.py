@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from askdx.agents.contract import Weights
-from askdx.domain.arrays import NO, YES, Array, Bools, Floats, Ints, softmax
+from askdx.domain.arrays import MAYBE, NO, YES, Array, Bools, Floats, Ints, softmax
 from askdx.domain.state import State
 
 _REGULARISATION = 0.3  # scikit-learn's C, for one view of each case
@@ -28,7 +28,9 @@ def blended(weights: Weights, state: State, logits: Floats) -> Floats:
 
 def flags(state: State) -> Bools:
     yes = state.answers == YES
-    return np.concatenate([yes, state.answers == NO, yes & state.opening], axis=1)
+    return np.concatenate(
+        [yes, state.answers == NO, state.answers == MAYBE, yes & state.opening], axis=1
+    )
 
 
 def learn_opinion(views: Sequence[tuple[Bools, Floats]], condition: Ints) -> dict[str, Array]:
