@@ -70,7 +70,7 @@ class FlatDqnLearner(Learner[FlatDqnSettings]):
     def __init__(self, data: Dataset, settings: FlatDqnSettings, run: Run) -> None:
         super().__init__(data, settings, run)
         self.encoding = Encoding.of(data)
-        network = _network(data.catalog, settings, self.encoding).eval()
+        network = _network(data.catalog, settings, self.encoding)
         self.q = QLearning(network, self.encoding, settings, self.rng)
         patients = training_patients(data, self.rng, settings.reopen)
         self.pool = Pool(data, settings.parallel, patients)

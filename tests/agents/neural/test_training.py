@@ -98,6 +98,13 @@ def test_resuming_another_training_is_refused(options, cause, tmp_path):
     assert (tmp_path / CHECKPOINT).read_bytes() == before
 
 
+def test_forgetting_to_resume_loses_no_checkpoint(tmp_path):
+    interrupted(tmp_path)
+    before = (tmp_path / CHECKPOINT).read_bytes()
+    fit(folder=tmp_path)
+    assert (tmp_path / "checkpoint-earlier.safetensors").read_bytes() == before
+
+
 def test_a_pickle_is_not_opened_as_a_checkpoint(tmp_path):
     torch.save({"history": {}}, tmp_path / CHECKPOINT)
     with pytest.raises(askdx.AskdxError, match="damaged"):

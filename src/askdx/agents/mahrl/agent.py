@@ -1,5 +1,7 @@
 """MA-HRL and HRL as agents: a fitted hierarchy, and each patient's running subtask."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from askdx.agents.contract import Agent, Run, Weights
@@ -22,7 +24,7 @@ class MaHrl(Agent[MaHrlSettings]):
     The master chooses again whenever `subtask` is 0.
     """
 
-    settings_type: type[MaHrlSettings] = MaHrlSettings
+    settings_type: ClassVar[type[MaHrlSettings]] = MaHrlSettings
     sequential = True
 
     def __init__(

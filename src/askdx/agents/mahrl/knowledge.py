@@ -34,4 +34,5 @@ def standardised(scores: Floats, legal: Bools) -> Floats:
 
 
 def _sigmoid(x: Floats) -> Floats:
-    return 1 / (1 + np.exp(-x))
+    squashed: Floats = 1 / (1 + np.exp(-x))
+    return squashed

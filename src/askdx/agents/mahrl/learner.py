@@ -13,7 +13,7 @@ from askdx.agents.mahrl.groups import Groups
 from askdx.agents.mahrl.hierarchy import Hierarchy
 from askdx.agents.mahrl.settings import MaHrlSettings
 from askdx.agents.neural.encoding import Encoding, snapshot
-from askdx.agents.neural.networks import adam, descend
+from askdx.agents.neural.networks import adam, descend, dropout_on
 from askdx.agents.neural.pool import Pool, training_patients
 from askdx.agents.neural.q_learning import QLearning, best, explored
 from askdx.agents.neural.replay import Replay
@@ -205,6 +205,6 @@ class MaHrlLearner(Learner[MaHrlSettings]):
 
     def _teach_classifier(self, snapshots: Codes, condition: Ints, rate: float) -> float:
         classifier = self.hierarchy.classifier
-        loss = classifier.train().loss(snapshots, condition)
-        classifier.eval()
+        with dropout_on(classifier, any(self.settings.classifier_dropout)):
+            loss = classifier.loss(snapshots, condition)
         return descend(self.classifier_optimiser, loss, rate)

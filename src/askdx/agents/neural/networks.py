@@ -1,6 +1,7 @@
 """Networks: where they run, how they are built and stepped, and their weights as plain arrays."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from typing import Generic, TypeVar
 
@@ -54,6 +55,16 @@ def mlp(
     if outputs is not None:
         network.append(nn.Linear(inputs, outputs))
     return network.to(DEVICE)
+
+
+@contextmanager
+def dropout_on(network: nn.Module, has_any: bool) -> Iterator[None]:
+    """Training mode for the block. Switching visits every layer, so it is skipped if idle."""
+    if has_any:
+        network.train()
+    yield
+    if has_any:
+        network.eval()
 
 
 def arrays_of(network: nn.Module) -> dict[str, Array]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from torch import Tensor, nn
 
-from askdx.agents.neural.networks import Target, adam, descend, mlp, outputs, tensor
+from askdx.agents.neural.networks import Target, adam, descend, dropout_on, mlp, outputs, tensor
 from askdx.agents.neural.replay import Replay
 from askdx.agents.neural.resumable import Resumable
 from askdx.agents.neural.schedules import Pace, linear
@@ -103,7 +103,7 @@ class QLearning(Resumable):
         settings: QSettings,
         rng: np.random.Generator,
     ) -> None:
-        self.network, self.inputs, self.settings, self.rng = network, inputs, settings, rng
+        self.network, self.inputs, self.settings, self.rng = network.eval(), inputs, settings, rng
         self.target = Target(network, settings.target_period)
         self.optimiser = adam(network.parameters(), settings.rate, settings.decay)
         self.replay = Replay(settings.buffer)
@@ -123,8 +123,8 @@ class QLearning(Resumable):
         batch = self.replay.sample(self.settings.batch, self.rng)
         following = outputs(self.target.network, self.inputs(batch["next_state"]))
         targets = td_targets(batch["reward"], batch["discount"], following, batch["next_legal"])
-        values = self.network.train()(tensor(self.inputs(batch["state"])))
-        self.network.eval()
+        with dropout_on(self.network, self.settings.dropout > 0):
+            values = self.network(tensor(self.inputs(batch["state"])))
         loss = td_loss(values, batch["action"], targets)
         if self.settings.hindsight and (verdicts := batch.get("verdicts")) is not None:
             errors = values[:, -verdicts.shape[1] :] - tensor(verdicts.astype(np.float32))

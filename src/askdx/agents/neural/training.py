@@ -209,6 +209,9 @@ class _Training:
             raise AskdxError(f"Cannot write to {run.folder}: {error.strerror}.") from error
         path = run.folder / CHECKPOINT
         if not run.resume:
+            if path.exists():  # it may hold hours of work, and resuming may have been meant
+                earlier = path.replace(path.with_stem(f"{path.stem}-earlier"))
+                run.note(f"Training starts afresh. The last checkpoint is now {earlier}.")
             return False
         if not path.exists():
             run.note(f"{run.folder} holds no checkpoint: training starts from the beginning.")
@@ -216,9 +219,9 @@ class _Training:
 
         saved = checkpoint.read(path)
         for name, value in self.identity.items():
-            if (earlier := saved["identity"].get(name)) != value:
+            if (then := saved["identity"].get(name)) != value:
                 raise InputError(
-                    f"Cannot resume from {run.folder}: there, {name} was {earlier!r}, and now it "
+                    f"Cannot resume from {run.folder}: there, {name} was {then!r}, and now it "
                     f"is {value!r}. Use the same data and settings, or train without resuming."
                 )
         self.history = _History(**saved["history"])
