@@ -35,7 +35,7 @@ class Likelihood:
         smoothing = float(weights["smoothing"])
         # The share of patients who truly have each finding, as the records show it.
         self.recorded = smoothed(counts.yes, seen, smoothing, links, ~layout.positive)
-        answered = seen if layout.flat else seen[:, layout.start]
+        answered = seen if layout.flat or dialogues else seen[:, layout.start]
         self.positive: Floats = counts.positive / np.maximum(answered, 1)  # by finding
 
         self.prevalence: Floats = _shares(counts.cases[None], 1)[0]
