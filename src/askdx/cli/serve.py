@@ -1,5 +1,6 @@
 """`askdx serve`: the page and the HTTP APIs."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -32,6 +33,8 @@ def serve(
     ] = None,
 ) -> None:
     """Serve the patients' page at /, the API under /v1 and Infermedica's under /v3."""
+    # A request's arrays are too small to share among threads; --workers uses the other cores.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     from askdx.api import load
 
     with needs_extra("server"):

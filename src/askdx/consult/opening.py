@@ -78,4 +78,7 @@ def _claims(agent: Agent[Any], entries: Iterable[Entry], language: str) -> Itera
             parts = [replace(entry, reply={option: said}) for option, said in entry.reply.items()]
         for part in parts:
             statement = phrasebook.statements(part)[0]
-            yield Claim(part, statement.text, bool(statement.present), parent)
+            text = statement.text
+            if not statement.present and isinstance(part.reply, str):  # "no travel" denies travel
+                text = catalog.words(language).finding(part.id).name
+            yield Claim(part, text, bool(statement.present), parent)

@@ -13,7 +13,7 @@ from askdx import builtin
 from askdx.model import Model
 from askdx.server import infermedica, native
 from askdx.server.guard import Access, Guard
-from askdx.server.refusals import Problem, handle_errors
+from askdx.server.refusals import REFUSED, handle_errors
 from askdx.server.routing import JsonRoute
 from askdx.server.served import Served
 from askdx.version import __version__
@@ -28,7 +28,7 @@ def create_app(models: Sequence[Model], access: Access | None = None) -> FastAPI
         title="askdx",
         summary="Diagnostic interviews. Each request carries the whole transcript.",
         version=__version__,
-        responses={"4XX": {"model": Problem, "description": "Refused, with the reason"}},
+        responses={"4XX": REFUSED},
         generate_unique_id_function=lambda route: route.name,
         redirect_slashes=False,
         # The interactive docs load scripts from another site, and telemetry records input.

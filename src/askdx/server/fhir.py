@@ -6,6 +6,7 @@ from uuid import NAMESPACE_URL, uuid5
 
 from askdx import builtin
 from askdx.consult.interview import Interview
+from askdx.consult.signs import own_language
 from askdx.domain.catalog import Catalog
 from askdx.domain.handover import Handover
 from askdx.model import Model
@@ -25,17 +26,15 @@ _ASKED_UNKNOWN = {
 
 def bundle(handover: Handover, talk: Interview, model: Model) -> Json:
     language = handover.language
-    words = builtin.section(language if language in builtin.languages() else "en", "page")
     result, catalog = talk.assessment(), model.catalog
+    words = builtin.section(own_language(catalog, language), "page")
 
     def url(name: str) -> str:
         return uuid5(NAMESPACE_URL, f"askdx:{handover.id}/{name}").urn
 
     subject = {"subject": {"reference": url("patient")}}
     urgency = words["summary.urgency"].format(level=words[f"urgency.{result.urgency or 'unknown'}"])
-    # A hand-over without a differential names no condition as likely here either.
-    likely = result.likely if handover.summary["differential"] else ()
-    resources = {
+    resources: dict[str, Json] = {
         "patient": {"resourceType": "Patient", "gender": handover.transcript.sex or "unknown"},
         "answers": {
             "resourceType": "QuestionnaireResponse",
@@ -56,7 +55,7 @@ def bundle(handover: Handover, talk: Interview, model: Model) -> Json:
                     "outcome": _code(catalog, condition.id, language),
                     "probabilityDecimal": round(condition.probability, 4),
                 }
-                for condition in likely
+                for condition in result.likely
             ],
             "mitigation": f"{urgency}. {result.advice}",
             "note": [{"text": words["summary.scale"]}, {"text": result.disclaimer}],

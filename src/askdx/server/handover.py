@@ -24,6 +24,7 @@ class Summary:
     unknowns: list[Statement]
     # Empty when the answers fit nothing, or when an emergency cut the interview short.
     differential: tuple[RankedCondition, ...]
+    chances: dict[str, float]  # the probability of each of those, whose own figure is a share
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ def hand_over(
     talk: Interview, model: str, language: str, complaint: str, id: str | None = None
 ) -> Handover:
     result, statements = talk.assessment(), talk.statements()
+    differential = result.differential if result.likely else ()
+    chances = {condition.id: condition.probability for condition in result.conditions}
     summary = Summary(
         urgency=result.urgency,
         advice=result.advice,
@@ -54,7 +57,8 @@ def hand_over(
         positives=[each for each in statements if each.present],
         denials=[each for each in statements if each.present is False],
         unknowns=[each for each in statements if each.present is None],
-        differential=result.differential if result.likely else (),
+        differential=differential,
+        chances={condition.id: chances[condition.id] for condition in differential},
     )
     created = datetime.now(UTC).isoformat(timespec="milliseconds")
     id = id or _fingerprint(talk.transcript, complaint)

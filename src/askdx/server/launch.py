@@ -78,7 +78,7 @@ def configure(app: ASGIApp | str, workers: int = 1) -> uvicorn.Config:
 
 def run(app: ASGIApp, listener: socket.socket) -> None:
     """Serve in this process until interrupted."""
-    gc.freeze()  # the models are here to stay: spare the collector from walking them
+    _calm_collector()
     with suppress(KeyboardInterrupt):
         uvicorn.Server(configure(app)).run([listener])
 
@@ -86,16 +86,20 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
 def run_workers(models: Sequence[str], access: Access, listener: socket.socket, count: int) -> None:
     """Serve in several processes until interrupted. One that dies is replaced."""
     os.environ[_WORKER_VARIABLE] = json.dumps({"models": models, "access": asdict(access)})
-    # One request's arrays are too small to share out, and the other cores have their own workers.
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
     Multiprocess(configure(f"{__name__}:worker_app", count), sockets=[listener]).run()
 
 
 def worker_app() -> ASGIApp:
     given = json.loads(os.environ[_WORKER_VARIABLE])
     app = create_app([load(model) for model in given["models"]], Access(**given["access"]))
-    gc.freeze()
+    _calm_collector()
     return app
+
+
+def _calm_collector() -> None:
+    """The models are here to stay, and a batch's objects go by themselves: walk neither."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def _is_loopback(host: str) -> bool:

@@ -17,6 +17,14 @@ class Problem(BaseModel):
     field: str | None = Field(None, description="The part at fault, such as `entries[2].reply`.")
 
 
+# For the OpenAPI description. A refusal is plain JSON whatever the endpoint's own media type.
+REFUSED = {
+    "description": "Refused, with the reason",
+    "model": Problem,
+    "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Problem"}}},
+}
+
+
 class FieldError(InputError):
     def __init__(self, field: str, message: object) -> None:
         super().__init__(str(message))

@@ -5,12 +5,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from askdx.consult.entries import Told, is_own
 from askdx.consult.interview import Interview
-from askdx.domain.transcript import Transcript
+from askdx.domain.transcript import Transcript, encode
 from askdx.errors import AskdxError
 from askdx.model import Model
 from askdx.server.contradictions import contradiction
 from askdx.server.refusals import FieldError, blaming
+
+_ENOUGH = 48  # a larger batch saves little more, and keeps its first members waiting
 
 
 class Terms(NamedTuple):
@@ -52,18 +55,22 @@ class Submission:
 
     def _find_fault(self) -> None:
         """Try each part of a refused transcript on its own."""
+        catalog = self.terms.model.catalog
         for index, entry in enumerate(self.transcript.entries):
             with blaming(self.field_of(index)):
-                self.terms.resume([Transcript(entries=(entry,))])
+                if is_own(entry.id, catalog.finding_indices):
+                    Told().add(entry)
+                else:
+                    encode(catalog.finding(entry.id), entry.reply)
         for index, verdict in enumerate(self.transcript.verdicts):
             with blaming(f"verdicts[{index}].condition"):
-                self.terms.model.catalog.condition_index(verdict.condition)
+                catalog.condition_index(verdict.condition)
         with blaming("verdicts"):
             self.terms.resume([self.transcript])
 
 
 class Queue:
-    """Resumes together the interviews whose requests arrived together. Nobody waits for company.
+    """Resumes together the interviews whose requests arrived together. No timer is involved.
 
     One person's arrays are so small that NumPy spends its time on calls, not on numbers. So the
     busier the server is, the less each request costs.
@@ -76,12 +83,20 @@ class Queue:
         loop, terms = get_running_loop(), submission.terms
         if terms not in self._waiting:
             self._waiting[terms] = []
-            loop.call_soon(self._resume, terms)
-        self._waiting[terms].append((submission.transcript, resumed := loop.create_future()))
+            loop.call_soon(self._gather, terms)
+        resumed: Future[Interview | None] = loop.create_future()
+        self._waiting[terms].append((submission.transcript, resumed))
         if (interview := await resumed) is None:
             return submission.interview()
         submission.check_consistency()
         return interview
+
+    def _gather(self, terms: Terms, seen: int = 0) -> None:
+        """Let the event loop turn for as long as each turn brings more."""
+        if seen < (count := len(self._waiting[terms])) < _ENOUGH:
+            get_running_loop().call_soon(self._gather, terms, count)
+        else:
+            self._resume(terms)
 
     def _resume(self, terms: Terms) -> None:
         transcripts, futures = zip(*self._waiting.pop(terms), strict=True)

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from askdx.consult import opening
 from askdx.consult.entries import flags_id
-from askdx.consult.interview import Interview
 from askdx.consult.parsing import parser_for
 from askdx.consult.questions import Question, Statement
 from askdx.domain.catalog import Kind
@@ -97,7 +96,7 @@ def rationale(concepts: Concepts, case: wire.Case) -> wire.Rationale:
 
 
 def suggest(concepts: Concepts, request: wire.SuggestRequest) -> list[wire.Named]:
-    talk: Interview = interview_of(concepts, request)
+    talk = interview_of(concepts, request)
     if request.suggest_method == "red_flags":
         return [concepts.observation(flags_id([id])).named for id in talk.flags_to_ask()]
     wanted = "symptom" if request.suggest_method == "symptoms" else "risk_factor"
@@ -155,10 +154,14 @@ def _question(concepts: Concepts, question: Question, singly: bool) -> wire.Ques
     items = [
         wire.Item(each.id, text, choices) for each, text in zip(asked, texts.values(), strict=True)
     ]
-    kind = "group_multiple" if question.kind is Kind.MULTIPLE else "group_single"
-    return wire.Question(kind, question.text, items, extras)
+    several = question.kind is Kind.MULTIPLE
+    return wire.Question(
+        "group_multiple" if several else "group_single", question.text, items, extras
+    )
 
 
 def _asked(concepts: Concepts, question: Question) -> list[Observation]:
     options = [option.id for option in question.options]
-    return [concepts.observation(question.id, option) for option in options or [None]]
+    return [concepts.observation(question.id, id) for id in options] or [
+        concepts.observation(question.id)
+    ]

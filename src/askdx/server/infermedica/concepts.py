@@ -11,6 +11,7 @@ from askdx import builtin
 from askdx.consult.entries import DURATION, INTENSITY, flags_id, own_finding
 from askdx.consult.questions import Statement
 from askdx.consult.red_flags import Flag, flags
+from askdx.consult.signs import own_language
 from askdx.consult.situation import practice_of
 from askdx.domain.catalog import Condition, Finding, Kind
 from askdx.domain.transcript import Entry
@@ -52,7 +53,7 @@ class Concepts:
 
     def __init__(self, model: Model, language: str) -> None:
         self.model, self.language = model, language
-        self.words = builtin.section(language if language in builtin.languages() else "en", "page")
+        self.words = builtin.section(own_language(model.catalog, language), "page")
         self._phrasebook = practice_of(model.agent, language).phrasebook
 
         catalog = model.catalog

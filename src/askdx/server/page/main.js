@@ -7,7 +7,7 @@ import { startScreen } from "./screens/start.js";
 import { summaryScreen } from "./screens/summary.js";
 import { troubleScreen } from "./screens/trouble.js";
 import { erase, save, settings, visit } from "./visit.js";
-import { languages, say } from "./words.js";
+import { languages, loadWords, say } from "./words.js";
 
 const SCREENS = {
   start: startScreen,
@@ -86,4 +86,4 @@ function drawFrame() {
 }
 
 addEventListener("popstate", () => history.state || page.back());
-page.go();
+loadWords().then(() => page.go());

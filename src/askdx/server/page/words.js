@@ -1,9 +1,10 @@
 import { settings } from "./visit.js";
 
-export const languages = await (await fetch("page/words.json")).json();
+export const languages = {};
 
-if (!Object.hasOwn(languages, settings.language)) {
-  const preferred = navigator.languages.map((tag) => tag.split("-")[0]);
+export async function loadWords() {
+  Object.assign(languages, await (await fetch("page/words.json")).json());
+  const preferred = [settings.language, ...navigator.languages.map((tag) => tag.split("-")[0])];
   settings.language = preferred.find((code) => Object.hasOwn(languages, code)) ?? "en";
 }
 

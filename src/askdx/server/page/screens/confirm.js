@@ -3,7 +3,7 @@ import { button, choice, el, form, heading, list } from "../dom.js";
 import { icon } from "../pictures.js";
 import { patient, save, visit } from "../visit.js";
 import { say } from "../words.js";
-import { continueButton, note, topRow, worded } from "./parts.js";
+import { continueButton, note, topRow } from "./parts.js";
 
 const TYPING_PAUSE_MS = 150;
 
@@ -33,7 +33,8 @@ function claimBox(claim) {
     claim.kept = target.checked;
     save();
   };
-  return choice("option", { type: "checkbox", checked: claim.kept, onchange }, worded(claim));
+  const { text, present, kept } = claim;
+  return choice("option", { type: "checkbox", checked: kept, onchange }, present ? text : say("confirm.denied", { text }));
 }
 
 function search(page) {

@@ -13,11 +13,6 @@ export function continueButton() {
   return el("button.primary", { type: "submit" }, say("continue"), icon("next"));
 }
 
-/** A claim or an answer, as a line that stands by itself. */
-export function worded({ text, present }) {
-  return present ? text : say("confirm.denied", { text });
-}
-
 export function note(picture, ...children) {
   return el("div.note", {}, icon(picture), el("div", {}, children));
 }

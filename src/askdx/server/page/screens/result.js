@@ -3,7 +3,7 @@ import { button, el, heading, list } from "../dom.js";
 import { icon } from "../pictures.js";
 import { settings, transcript } from "../visit.js";
 import { percent, say } from "../words.js";
-import { note, topRow, worded } from "./parts.js";
+import { note, topRow } from "./parts.js";
 
 export async function resultScreen(page) {
   const assessment = await call("assessment", transcript());
@@ -52,6 +52,7 @@ function explanations({ out_of_scope, likely }) {
 }
 
 function condition({ name, probability, supporting, opposing }, rank) {
+  const worded = ({ text, present }) => (present ? text : say("result.denied", { text }));
   const reasons = (side, answers) =>
     answers.length > 0 &&
     el(

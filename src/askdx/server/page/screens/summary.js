@@ -69,7 +69,7 @@ function answers(name, items) {
   return part(name, items.length > 0 && list("plain", items.map(({ text }) => text)));
 }
 
-function differential(page, { differential, out_of_scope }, conditions) {
+function differential(page, { differential, chances, out_of_scope }, conditions) {
   const change = (verdicts) => page.go({ verdicts }, "#verdicts");
   const without = (id) => visit.verdicts.filter(({ condition }) => condition !== id);
   const rule = (id, confirmed) =>
@@ -96,7 +96,12 @@ function differential(page, { differential, out_of_scope }, conditions) {
     .map((condition) =>
       row(
         condition,
-        el("span.share", {}, percent(condition.probability)),
+        el(
+          "span.share",
+          {},
+          el("small", {}, say("summary.share", { share: percent(condition.probability) })),
+          el("b", {}, percent(chances[condition.id])),
+        ),
         action("confirm", condition.name, () => rule(condition.id, true)),
         action("rule_out", condition.name, () => rule(condition.id, false)),
       ),
