@@ -1,6 +1,6 @@
 """Reading and training at scale: CPU seconds and peak memory, each in a process of its own.
 
-    python benchmarks/large_data.py data/ddxplus [--cases 1000000]
+    python benchmarks/large_data.py data/ddxplus [--cases 1000000] [--train]
 
 The DDXPlus file is the folder's own training cases, repeated. The case tables are drawn from the
 example clinic's model, with an identifier and a measurement in each row, as a clinic has them.
@@ -94,6 +94,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("ddxplus", type=Path)
     parser.add_argument("--cases", type=int, default=1_000_000)
+    parser.add_argument("--train", action="store_true", help="also train the planner")
     arguments = parser.parse_args()
 
     print("| Data | Cases | Job | CPU seconds | Peak MB |\n|---|--:|---|--:|--:|")
@@ -102,11 +103,12 @@ def main() -> None:
             table, folder = Path(scratch, "visits.csv"), Path(scratch, "ddxplus")
             apart(write_visits, table, count)
             write_ddxplus(arguments.ddxplus, folder, count)
-            for job in (read, read_and_train):
-                report("case table", count, job, table)
+            report("case table", count, read, table)
             ours = report("DDXPlus", count, read, folder)
-            report("DDXPlus", count, read_and_train, folder)
             theirs = report("DDXPlus", count, read_with_pandas, folder)
+            if arguments.train:
+                report("case table", count, read_and_train, table)
+                report("DDXPlus", count, read_and_train, folder)
     print(f"\naskdx reads {count:,} DDXPlus cases {theirs / ours:.1f} times as fast as pandas.")
 
 

@@ -55,6 +55,8 @@ def with_validation(data: Dataset) -> Dataset:
     if len(data.validation) or not len(data.train):
         return data
     train, validation = data.train.hold_out(_VALIDATION_ONE_IN)
+    if not len(validation):
+        return data
     note = (
         f"There is no validation split, so {len(validation):,} of the "
         f"{len(data.train):,} training cases were set aside as one."

@@ -13,7 +13,7 @@ ENTRIES = (
     Entry("cough", True, Source.OPENING),
     Entry("screen:signs", {"fever": True}, Source.OPENING),
     Entry("where it hurts", ["chest"]),
-    Entry("vomiting", None),
+    Entry("vomiting", "maybe"),
 )
 
 
@@ -43,11 +43,15 @@ def test_the_last_confirmed_file_of_each_patient_is_a_case(hand_over, tmp_path, 
     told = [replies(data, id)[0] for id in ("cough", "where it hurts", "vomiting", "headache")]
     assert told == [True, ["chest"], None, "-"]
     assert all(name in str(data.notes) for name in ("'a.json'", "'b.json'", "'bundle.json'"))
-    assert list(askdx.read(tmp_path).catalog.finding_indices) == ["cough", "where it hurts"]
+    assert list(askdx.read(tmp_path).catalog.finding_indices) == [
+        "cough",
+        "vomiting",
+        "where it hurts",
+    ]
 
 
 def test_bad_files_are_named_together(hand_over, tmp_path, model):
-    hand_over("a", "Influenza", (Entry("cough", "maybe"),))
+    hand_over("a", "Influenza", (Entry("cough", 3),))
     hand_over("b", "Influenza", (Entry("E_66", True),))
     with pytest.raises(DataError, match=r"a\.json.*'cough'.*\n.*b\.json.*from the model"):
         askdx.read(tmp_path, like=model.catalog)

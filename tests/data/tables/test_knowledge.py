@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import askdx
-from askdx.data import synthetic
 from askdx.errors import DataError
 
 HEADER = "condition,finding,probability"

@@ -13,6 +13,7 @@ import numpy as np
 from askdx.domain.arrays import Floats
 
 _FEVER_EDGES = [36.0, 37.5, 38.0, 39.0, 40.0]
+_ONE_OF_SEVERAL = re.compile(r"((?<![\d.])1 (?:minute|hour|day|week|month|year))s")
 _BAND = re.compile(r"(?:(-?[\d.]+) to )?under (-?[\d.]+)|(-?[\d.]+) or more")
 
 
@@ -59,7 +60,8 @@ def _names(edges: Sequence[float], unit: str, whole: bool = False) -> list[str]:
             f"{_text(low)}{'' if high - low == 1 else f' to {_text(high - 1)}'}{unit}"
             for low, high in pairwise(edges)
         ]
-    return [*names, f"{_text(edges[-1])}{unit} or more"]
+    names.append(f"{_text(edges[-1])}{unit} or more")
+    return [_ONE_OF_SEVERAL.sub(r"\1", name) for name in names]
 
 
 def lower_edge(option: str) -> float | None:

@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from askdx.data.acute import in_plain_words, is_acute
-from askdx.domain.arrays import NOT_ASKED, SEXES, UNKNOWN_SEX, UNSURE
+from askdx.domain.arrays import MAYBE, NOT_ASKED, SEXES, UNKNOWN_SEX, UNSURE
 from askdx.domain.cases import Cases
 from askdx.domain.catalog import Catalog, Condition, Finding, Kind
 from askdx.domain.dataset import Dataset
@@ -130,7 +130,7 @@ def _is_screening(entry: Entry) -> bool:
 
 def _finding(id: str, replies: Sequence[Reply]) -> Finding | None:
     """None where nobody chose an option, since the options are then unknown."""
-    if all(isinstance(reply, bool) for reply in replies):
+    if all(isinstance(reply, bool) or reply == "maybe" for reply in replies):
         return Finding(id)
     if steps := [reply for reply in replies if type(reply) is int and 0 <= reply <= 100]:
         options = tuple(map(str, range(min(steps), max(steps) + 1)))
@@ -151,6 +151,7 @@ def _case(handover: Handover, catalog: Catalog) -> Cases:
     for entry in transcript.entries:
         if (finding := catalog.finding_indices.get(entry.id)) is not None:
             span, said = catalog.slots.span(finding), encode(catalog.findings[finding], entry.reply)
+            said[said == MAYBE] = UNSURE
             certain = (said != NOT_ASKED) & (said != UNSURE)
             np.copyto(answers[0, span], said, where=certain | (answers[0, span] == NOT_ASKED))
             opening[0, span] |= certain & (entry.source == Source.OPENING)
