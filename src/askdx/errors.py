@@ -29,7 +29,7 @@ def unknown(what: str, name: object, valid: Iterable[str], listed: int = 16) -> 
     from difflib import get_close_matches
 
     shown = str(name)[:80]
-    by_lower_case = {candidate.lower(): candidate for candidate in valid}
+    by_lower_case = {candidate.lower(): str(candidate) for candidate in valid}
     message = f"Unknown {what} {shown!r}."
     if nearest := get_close_matches(shown.lower(), by_lower_case, n=1):
         message += f" Did you mean {by_lower_case[nearest[0]]!r}?"
