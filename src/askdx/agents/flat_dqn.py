@@ -15,7 +15,6 @@ from askdx.agents.neural.networks import arrays_of, outputs, with_arrays
 from askdx.agents.neural.pool import Pool, training_patients
 from askdx.agents.neural.q_learning import PUBLISHED, QLearning, QSettings, best, explored
 from askdx.agents.neural.training import Learner, Step, train
-from askdx.agents.settings import bounded
 from askdx.domain.arrays import STOP, Bools, Floats, Ints
 from askdx.domain.catalog import Catalog
 from askdx.domain.dataset import Dataset
