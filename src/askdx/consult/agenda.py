@@ -1,7 +1,6 @@
 """What to ask next: the red flags that fit, the agent's questions, then what safety still needs."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -15,12 +14,13 @@ from askdx.domain.arrays import STOP, YES
 from askdx.domain.catalog import Kind
 from askdx.domain.transcript import Goal, Source
 
+_ANSWERS = (Source.ASKED, Source.SCREENING)
 _MOST_RULE_OUTS = 2
 _SCREENING_QUESTIONS = 4  # about how many there are, for the estimate of progress
 
 
 def next_question(situation: Situation, goal: Goal) -> Question | None:
-    asked = sum(e.source in (Source.ASKED, Source.SCREENING) for e in situation.transcript.entries)
+    asked = sum(entry.source in _ANSWERS for entry in situation.transcript.entries)
     if not situation.screen:
         question = _from_agent(situation)
     else:
@@ -31,7 +31,7 @@ def next_question(situation: Situation, goal: Goal) -> Question | None:
     limit = situation.practice.agent.limit(goal)
     expected = min(limit, limit / 2 if goal.budget is None else goal.budget)
     expected += _SCREENING_QUESTIONS * situation.screen
-    return replace(question, number=asked + 1, progress=asked / max(expected, asked + 2))
+    return question.but(number=asked + 1, progress=asked / max(expected, asked + 2))
 
 
 def _screened(situation: Situation, room: int | None) -> Question | None:
@@ -57,7 +57,7 @@ def _from_agent(situation: Situation) -> Question | None:
         return practice.phrasebook.aimed(question, "condition", condition)
     told = situation.state.answers[0, situation.state.catalog.slots.span(finding)]
     selected = tuple(question.options[at].id for at in np.flatnonzero(told == YES))
-    return replace(question, why=practice.phrasebook.messages["why"]["detail"], selected=selected)
+    return question.but(why=practice.phrasebook.messages["why"]["detail"], selected=selected)
 
 
 def _closing(situation: Situation) -> Question | None:
@@ -85,9 +85,9 @@ def _to_rule_out(situation: Situation) -> Question | None:
     if done >= _MOST_RULE_OUTS or situation.out_of_scope or settled_level(situation) == EMERGENCY:
         return None
     for condition in practice.dangers.plausible(situation.belief):
-        finding = practice.evidence.rule_out(situation.state, situation.belief, condition)
+        finding = practice.evidence.rule_out(situation.fitting, situation.belief, condition)
         if finding is not None:
-            question = replace(_about_finding(situation, finding), source=Source.SCREENING)
+            question = _about_finding(situation, finding).but(source=Source.SCREENING)
             return practice.phrasebook.aimed(question, "rule_out", condition)
     return None
 

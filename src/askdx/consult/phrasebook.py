@@ -1,7 +1,6 @@
 """A model's interview in one language: its questions, its answers and its conclusions in words."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -40,7 +39,7 @@ class Phrasebook:
     def aimed(self, question: Question, key: str, condition: int) -> Question:
         """The question, with the condition for whose sake it is asked."""
         why = self.messages["why"][key].format(condition=self.condition_names[condition])
-        return replace(question, why=why, condition=self._catalog.conditions[condition].id)
+        return question.but(why=why, condition=self._catalog.conditions[condition].id)
 
     def statements(self, entry: Entry) -> list[Statement]:
         """An entry in words: what it affirms, denies and leaves open."""
@@ -102,7 +101,7 @@ class Phrasebook:
 
     def _question(self, id: str) -> Question:
         if id.startswith(PREFIX) and id not in self._catalog.finding_indices:
-            return replace(self._own_question(id), source=Source.SCREENING)
+            return self._own_question(id).but(source=Source.SCREENING)
         finding, words = self._catalog.finding(id), self._words
         regions = self._catalog.regions
         options = tuple(

@@ -1,6 +1,7 @@
 """What a person is asked, and what they have said, in their own language."""
 
 from dataclasses import dataclass
+from typing import Any, Self
 
 from askdx.domain.catalog import Kind
 from askdx.domain.transcript import Source
@@ -27,6 +28,12 @@ class Question:
     source: Source = Source.ASKED  # of its answer; SCREENING if it is asked for safety
     number: int = 1
     progress: float = 0.0  # an estimate, from 0 to 1, that never falls
+
+    def but(self, **changes: Any) -> Self:
+        """A changed copy. Every turn makes two, and `dataclasses.replace` is much slower."""
+        copy = object.__new__(type(self))
+        vars(copy).update(vars(self), **changes)
+        return copy
 
 
 @dataclass(frozen=True)

@@ -67,11 +67,8 @@ class Screening:
 
     def _due(self, prompted: list[Flag], urgencies: Sequence[str], unclear: bool) -> list[Flag]:
         wanted = [*prompted, *_asked("always"), *(_asked("unclear") if unclear else ())]
-        return [
-            flag
-            for flag in self._fitting(dict.fromkeys(wanted), urgencies)
-            if flag.id not in self.told.flags and flag not in self.confirmed
-        ]
+        unasked = [f for f in wanted if f.id not in self.told.flags and f not in self.confirmed]
+        return self._fitting(dict.fromkeys(unasked), urgencies)
 
     def _fitting(self, candidates: Iterable[Flag], urgencies: Sequence[str]) -> list[Flag]:
         return [f for f in candidates if f.urgency in urgencies and f.fits(self._age, self._sex)]
