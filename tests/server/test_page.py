@@ -235,7 +235,7 @@ def test_french_and_a_change_of_language_midway(visit):
 
 
 def test_markup_stays_text_behind_a_key_with_a_model_without_urgency(visit, toy):
-    markup = "<b>bold</b> & <img src=x>"
+    markup = "<u>under</u> & <img src=x>"
     words = Wording(
         findings={"sign 0": Term(markup, markup)},
         conditions={each.id: Term(markup) for each in toy.catalog.conditions},
@@ -252,7 +252,7 @@ def test_markup_stays_text_behind_a_key_with_a_model_without_urgency(visit, toy)
         assert markup in visitor.text(".condition")
         visitor.press("Summary for your clinician")
         assert visitor.text("blockquote") == f"fever, {markup}"
-        assert visitor.page.locator("main b, main img").count() == 0
+        assert visitor.page.locator("main u, main img").count() == 0
 
 
 @pytest.mark.parametrize("language", builtin.languages())

@@ -19,8 +19,9 @@ def contradiction(
     catalog: Catalog, entries: Sequence[Entry], corrects: bool
 ) -> tuple[int, int] | None:
     """The places of two valid entries that clash. If `corrects`, a volunteered one never does."""
-    flagged = any(e.reply and e.id.startswith(PREFIX) and e.id != SIGNS for e in entries)
     indices, findings = catalog.finding_indices, catalog.findings
+    # The consultation's own entries are mostly "none of these", and denials alone cannot clash.
+    flagged = any(e.reply and e.id not in indices and e.id != SIGNS for e in entries)
     said: dict[object, tuple[int, Any]] = {}
     for place, entry in enumerate(entries):
         if entry.id in indices:

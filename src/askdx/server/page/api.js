@@ -50,7 +50,9 @@ async function attempt(path, body) {
       signal: AbortSignal.timeout(PATIENCE_MS),
     });
     // A proxy answers 502 to 504 for a server that is restarting.
-    return response.status > 501 ? null : { status: response.status, content: await response.json() };
+    return response.status > 501
+      ? null
+      : { status: response.status, content: await response.json() };
   } catch {
     return null;
   }

@@ -2,7 +2,11 @@
 
 export function el(tag, properties = {}, ...children) {
   const [name, ...classes] = tag.split(".");
-  return fill(document.createElement(name), { class: classes.join(" ") || null, ...properties }, children);
+  return fill(
+    document.createElement(name),
+    { class: classes.join(" ") || null, ...properties },
+    children,
+  );
 }
 
 export function svg(name, properties = {}, ...children) {
@@ -12,7 +16,8 @@ export function svg(name, properties = {}, ...children) {
 function fill(element, properties, children) {
   for (const [name, value] of Object.entries(properties)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (value != null && value !== false) element.setAttribute(name, value === true ? "" : value);
+    else if (value != null && value !== false)
+      element.setAttribute(name, value === true ? "" : value);
   }
   element.append(...children.flat(Infinity).filter(Boolean));
   return element;
@@ -48,5 +53,9 @@ export function heading(text) {
 }
 
 export function list(style, items) {
-  return el(`ul.${style}`, {}, items.map((item) => el("li", {}, item)));
+  return el(
+    `ul.${style}`,
+    {},
+    items.map((item) => el("li", {}, item)),
+  );
 }

@@ -29,17 +29,35 @@ const BODY = {
   chest: [[11, 17.5, 18, 10]],
   belly: [[12, 28, 16, 7]],
   pelvis: [[12, 35.5, 16, 6]],
-  arms: [[5, 18, 5, 23], [30, 18, 5, 23]],
-  legs: [[12.5, 42, 6.5, 17], [21, 42, 6.5, 17]],
-  feet: [[10, 59.5, 9, 4.5], [21, 59.5, 9, 4.5]],
+  arms: [
+    [5, 18, 5, 23],
+    [30, 18, 5, 23],
+  ],
+  legs: [
+    [12.5, 42, 6.5, 17],
+    [21, 42, 6.5, 17],
+  ],
+  feet: [
+    [10, 59.5, 9, 4.5],
+    [21, 59.5, 9, 4.5],
+  ],
 };
 const MARKS = { ...BODY, mouth: [[16.5, 7.5, 7, 3.5]], back: [[17.5, 18, 5, 20]] };
 
 /** A figure with the region marked, or nothing for a region that it does not have. */
 export function figure(region) {
   if (!Object.hasOwn(MARKS, region)) return null;
-  const draw = (style) => ([x, y, width, height]) =>
-    svg("rect", { class: style, x, y, width, height, rx: Math.min(width, height) / (y ? 2.6 : 2) });
+  const draw =
+    (style) =>
+    ([x, y, width, height]) =>
+      svg("rect", {
+        class: style,
+        x,
+        y,
+        width,
+        height,
+        rx: Math.min(width, height) / (y ? 2.6 : 2),
+      });
   return svg(
     "svg",
     { class: "figure", viewBox: "0 0 40 64", "aria-hidden": "true" },

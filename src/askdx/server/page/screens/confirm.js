@@ -21,7 +21,10 @@ export function confirmScreen(page) {
       note(
         "info",
         el("strong", {}, say("confirm.not_understood")),
-        list("quotes", unread.map((words) => el("q", {}, words))),
+        list(
+          "quotes",
+          unread.map((words) => el("q", {}, words)),
+        ),
       ),
     search(page),
     form(() => page.go({ screen: "interview" }), el("div.actions", {}, continueButton())),
@@ -34,13 +37,23 @@ function claimBox(claim) {
     save();
   };
   const { text, present, kept } = claim;
-  return choice("option", { type: "checkbox", checked: kept, onchange }, present ? text : say("confirm.denied", { text }));
+  return choice(
+    "option",
+    { type: "checkbox", checked: kept, onchange },
+    present ? text : say("confirm.denied", { text }),
+  );
 }
 
 function search(page) {
   const results = el("div.chips");
   const status = el("p.hint", { role: "status" });
-  const input = el("input", { id: "search", type: "search", maxlength: 100, spellcheck: "false", autocomplete: "off" });
+  const input = el("input", {
+    id: "search",
+    type: "search",
+    maxlength: 100,
+    spellcheck: "false",
+    autocomplete: "off",
+  });
 
   const add = (claim) => {
     const others = visit.claims.filter((other) => !replaces(claim, other));
@@ -50,7 +63,9 @@ function search(page) {
     const phrase = input.value;
     const found = phrase.trim() ? await call("search", { ...patient(), phrase }) : [];
     if (phrase !== input.value) return;
-    results.replaceChildren(...found.map((each) => button("chip", () => add(each), icon("plus"), each.text)));
+    results.replaceChildren(
+      ...found.map((each) => button("chip", () => add(each), icon("plus"), each.text)),
+    );
     status.textContent = phrase.trim() && !found.length ? say("confirm.no_match") : "";
   };
   let timer;
@@ -58,7 +73,14 @@ function search(page) {
     clearTimeout(timer);
     timer = setTimeout(() => page.attempt(look), TYPING_PAUSE_MS);
   });
-  return el("div.search", {}, el("label.caption", { for: "search" }, say("confirm.add")), input, results, status);
+  return el(
+    "div.search",
+    {},
+    el("label.caption", { for: "search" }, say("confirm.add")),
+    input,
+    results,
+    status,
+  );
 }
 
 /** Whether an added claim speaks of the same thing as an earlier one, or of what that denies. */

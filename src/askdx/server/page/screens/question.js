@@ -48,29 +48,39 @@ function binary(_, answer) {
 }
 
 function single({ options, regions }, answer) {
-  const pick = (style) => ({ id, text }) => button(style, () => answer(id), text);
+  const pick =
+    (style) =>
+    ({ id, text }) =>
+      button(style, () => answer(id), text);
   return [layOut(options, regions, pick), el("div.actions", {}, dontKnow(answer))];
 }
 
 function scale({ options, low, high }, answer) {
-  const meaning = (option, text) => text && el("span", {}, el("strong", {}, option.text), " ", text);
+  const meaning = (option, text) =>
+    text && el("span", {}, el("strong", {}, option.text), " ", text);
   return [
-    group("steps", options.map(({ id, text }) => button("option", () => answer(Number(id)), text))),
+    group(
+      "steps",
+      options.map(({ id, text }) => button("option", () => answer(Number(id)), text)),
+    ),
     el("p.ends", {}, meaning(options[0], low), meaning(options.at(-1), high)),
     el("div.actions", {}, dontKnow(answer)),
   ];
 }
 
 function multiple({ options, regions, selected, source }, answer) {
-  const tick = (style) => ({ id, text }) =>
-    choice(style, { type: "checkbox", value: id, checked: selected.includes(id) }, text);
+  const tick =
+    (style) =>
+    ({ id, text }) =>
+      choice(style, { type: "checkbox", value: id, checked: selected.includes(id) }, text);
   const ticked = (within) => [...within.querySelectorAll("input:checked")];
   const none = button("secondary", () => answer([]), say("question.none"));
   const [proceed, unsure] = [continueButton(), dontKnow(answer)];
   const whole = form(
     () => ticked(whole).length && answer(ticked(whole).map(({ value }) => value)),
     // The questions about red flags say how to answer them.
-    source !== "screening" && el("p.lead", {}, say(regions.length ? "question.by_region" : "question.tick")),
+    source !== "screening" &&
+      el("p.lead", {}, say(regions.length ? "question.by_region" : "question.tick")),
     layOut(options, regions, tick),
     el("div.actions", {}, proceed, none, unsure),
   );
@@ -98,7 +108,8 @@ function layOut(options, regions, control) {
       el("summary", {}, figure(id), el("span", {}, name, el("small"))),
       el("div.tiles", {}, within(name).map(control("tile"))),
     );
-  if (regions.length) return group("regions", regions.map(regionBox), within(null).map(control("option")));
+  if (regions.length)
+    return group("regions", regions.map(regionBox), within(null).map(control("option")));
   const short = options.length > 6 && options.every(({ text }) => text.length < 36);
   return group(short ? "tiles" : "stack", options.map(control(short ? "tile" : "option")));
 }

@@ -76,7 +76,11 @@ function ageField() {
       "div.age",
       {},
       el("input", { id: "age", ...number, value: visit.age, oninput: keep(visit, "age") }),
-      select({ "aria-label": say("start.unit"), onchange: keep(visit, "ageUnit") }, units, visit.ageUnit),
+      select(
+        { "aria-label": say("start.unit"), onchange: keep(visit, "ageUnit") },
+        units,
+        visit.ageUnit,
+      ),
     ),
   );
 }
@@ -85,7 +89,13 @@ function sexField() {
   const option = (value) =>
     choice(
       "segment",
-      { type: "radio", name: "sex", value, checked: visit.sex === value, onchange: keep(visit, "sex") },
+      {
+        type: "radio",
+        name: "sex",
+        value,
+        checked: visit.sex === value,
+        onchange: keep(visit, "sex"),
+      },
       say(`sex.${value || "unknown"}`),
     );
   return el(
@@ -97,7 +107,10 @@ function sexField() {
 }
 
 function modelField(models) {
-  const names = models.map(({ name, conditions }) => [name, say("start.covers", { name, conditions })]);
+  const names = models.map(({ name, conditions }) => [
+    name,
+    say("start.covers", { name, conditions }),
+  ]);
   return el(
     "div",
     {},

@@ -7,7 +7,12 @@ import { settings, transcript, visit } from "../visit.js";
 import { percent, say } from "../words.js";
 import { topRow } from "./parts.js";
 
-const request = () => ({ ...transcript(), id: visit.id, complaint: visit.complaint, verdicts: visit.verdicts });
+const request = () => ({
+  ...transcript(),
+  id: visit.id,
+  complaint: visit.complaint,
+  verdicts: visit.verdicts,
+});
 
 export async function summaryScreen(page) {
   const [handover, { conditions }] = await Promise.all([call("handover", request()), catalog()]);
@@ -44,9 +49,17 @@ function facts({ created, model, transcript: { sex } }) {
   return el(
     "dl.facts",
     {},
-    fact("age", visit.age === "" ? say("summary.not_given") : Number(visit.age).toLocaleString(language, unit)),
+    fact(
+      "age",
+      visit.age === ""
+        ? say("summary.not_given")
+        : Number(visit.age).toLocaleString(language, unit),
+    ),
     fact("sex", say(sex ? `sex.${sex}` : "summary.not_given")),
-    fact("summary.date", new Date(created).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" })),
+    fact(
+      "summary.date",
+      new Date(created).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" }),
+    ),
     fact("start.model", model),
   );
 }
@@ -55,25 +68,45 @@ function urgency({ urgency, advice, grounds }) {
   return el(
     `div.advice.brief.${urgency ?? "unknown"}`,
     {},
-    el("h2.eyebrow", {}, icon(urgency), say("summary.urgency", { level: say(`urgency.${urgency ?? "unknown"}`) })),
+    el(
+      "h2.eyebrow",
+      {},
+      icon(urgency),
+      say("summary.urgency", { level: say(`urgency.${urgency ?? "unknown"}`) }),
+    ),
     el("p", {}, advice),
     grounds.length > 0 && list("plain", grounds),
   );
 }
 
 function part(name, content) {
-  return el(`div.part.${name}`, {}, el("h2", {}, say(`summary.${name}`)), content || el("p.hint", {}, say("summary.none")));
+  return el(
+    `div.part.${name}`,
+    {},
+    el("h2", {}, say(`summary.${name}`)),
+    content || el("p.hint", {}, say("summary.none")),
+  );
 }
 
 function answers(name, items) {
-  return part(name, items.length > 0 && list("plain", items.map(({ text }) => text)));
+  return part(
+    name,
+    items.length > 0 &&
+      list(
+        "plain",
+        items.map(({ text }) => text),
+      ),
+  );
 }
 
 function differential(page, { differential, chances, out_of_scope }, conditions) {
   const change = (verdicts) => page.go({ verdicts }, "#verdicts");
   const without = (id) => visit.verdicts.filter(({ condition }) => condition !== id);
   const rule = (id, confirmed) =>
-    change([...without(id).filter((other) => !(confirmed && other.confirmed)), { condition: id, confirmed }]);
+    change([
+      ...without(id).filter((other) => !(confirmed && other.confirmed)),
+      { condition: id, confirmed },
+    ]);
   const action = (key, name, act) => {
     const control = button("small", act, say(`summary.${key}`));
     control.ariaLabel = `${control.textContent}: ${name}`;
@@ -107,8 +140,14 @@ function differential(page, { differential, chances, out_of_scope }, conditions)
       ),
     );
 
-  const hint = differential.length ? "differential_hint" : out_of_scope ? "out_of_scope" : "cut_short";
-  const names = conditions.map(({ id, name }) => [id, name]).sort(([, a], [, b]) => a.localeCompare(b));
+  const hint = differential.length
+    ? "differential_hint"
+    : out_of_scope
+      ? "out_of_scope"
+      : "cut_short";
+  const names = conditions
+    .map(({ id, name }) => [id, name])
+    .sort(([, a], [, b]) => a.localeCompare(b));
   const other = select({ id: "other", required: true }, [["", ""], ...names]);
   return [
     el("p.hint", {}, say(`summary.${hint}`)),
@@ -122,7 +161,9 @@ function differential(page, { differential, chances, out_of_scope }, conditions)
 }
 
 async function download(path, kind) {
-  const file = new Blob([JSON.stringify(await call(path, request()), null, 2)], { type: "application/json" });
+  const file = new Blob([JSON.stringify(await call(path, request()), null, 2)], {
+    type: "application/json",
+  });
   const href = URL.createObjectURL(file);
   el("a", { href, download: `askdx-${visit.id.slice(0, 8)}.${kind}.json` }).click();
   URL.revokeObjectURL(href);

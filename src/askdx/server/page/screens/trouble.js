@@ -17,7 +17,12 @@ function keyForm(page) {
   return [
     heading(say("key.title")),
     el("p.lead", {}, say(settings.key ? "key.wrong" : "key.lead")),
-    form(submit, el("label.caption", { for: "key" }, say("key.label")), key, el("div.actions", {}, continueButton())),
+    form(
+      submit,
+      el("label.caption", { for: "key" }, say("key.label")),
+      key,
+      el("div.actions", {}, continueButton()),
+    ),
   ];
 }
 
