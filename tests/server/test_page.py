@@ -1,6 +1,7 @@
-"""The page in Chromium, which must be on the PATH."""
+"""The page in Chromium, if it is on the PATH. In CI it must be."""
 
 import json
+import os
 import re
 import shutil
 from dataclasses import replace
@@ -24,7 +25,8 @@ PATIENCE_MS = 60_000
 @pytest.fixture(scope="module")
 def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert path, "These tests need Chromium: apt-get install chromium"
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH.")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         flags = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
