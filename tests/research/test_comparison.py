@@ -185,3 +185,22 @@ def test_the_command_prints_the_table_and_fails_if_an_agent_did(
     assert exit.value.code == 1
     assert "toy, 150 test cases" in shown.out and "DDF1" in shown.out
     assert "nobody failed: Unknown agent" in shown.err
+
+
+@pytest.mark.parametrize("agent", ["aarlc", "diaformer"])
+def test_a_training_cut_short_ends_as_an_unbroken_one(agent, data, tmp_path):
+    pytest.importorskip("torch")
+
+    def interrupt(task, done, total):
+        if task == "Training" and done == total:
+            raise KeyboardInterrupt
+
+    agents, notes = [f"{agent}:dialogues=256,validations=2,validation_cases=20"], []
+    with pytest.raises(KeyboardInterrupt):
+        compare(data, agents, out=tmp_path / "cut", progress=interrupt)
+    resumed = compare(data, agents, out=tmp_path / "cut", note=notes.append)
+    unbroken = compare(data, agents, out=tmp_path / "whole")
+    assert notes[0].endswith("Resuming after 128 dialogues.")
+    first, second = (outcome.standings.rows[0].runs[0] for outcome in (resumed, unbroken))
+    assert [line["loss"] for line in first.log] == [line["loss"] for line in second.log]
+    assert first.turns == second.turns

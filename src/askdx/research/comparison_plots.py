@@ -42,6 +42,7 @@ _QUALITY = {
 }
 _SIZES = {"k_questions": "K for questions", "k_conditions": "K for conditions"}
 _LABEL_WIDTH = 36  # characters
+_MOST_LINES = 5  # beyond this, curves leave the ablations out
 _MOST_GROUPS = 30  # more are in the tables only
 
 
@@ -169,6 +170,8 @@ def _group_confusion(standings: Standings, path: Path) -> None:
 def _learning(standings: Standings, path: Path) -> None:
     def curve(run: Result, name: str) -> _Curve:
         lines = [line for line in run.log if line.get(name) is not None and "dialogues" in line]
+        if not any(line[name] for line in lines):  # a supervised learner's rewards
+            return [], []
         return [line["dialogues"] / 1000 for line in lines], [line[name] for line in lines]
 
     title = f"Learning curves: {standings.data}"
@@ -203,9 +206,12 @@ def _curves(
     along: str,
 ) -> None:
     """A panel for each figure, with a line for each contender: its seeds' mean and their range."""
+    rows = standings.rows
+    if len(rows) > _MOST_LINES:
+        rows = [row for row in rows if row.system not in ABLATIONS] or rows
     drawn: dict[str, dict[int, list[_Curve]]] = {}
     for name, heading in panels.items():
-        for index, row in enumerate(standings.rows):
+        for index, row in enumerate(rows):
             if curves := [found for run in row.runs if len((found := curve(run, name))[0]) > 1]:
                 drawn.setdefault(heading, {})[index] = curves
     if not drawn:
@@ -216,7 +222,7 @@ def _curves(
             for index, curves in lines.items():
                 x, by_seed = _aligned(curves)
                 style = line_style(index)
-                axes.plot(x, by_seed.mean(axis=0), label=standings.rows[index].label, **style)
+                axes.plot(x, by_seed.mean(axis=0), label=rows[index].label, **style)
                 low, high = by_seed.min(axis=0), by_seed.max(axis=0)
                 axes.fill_between(x, low, high, color=style["color"], alpha=0.15, linewidth=0)
             axes.set_title(heading)

@@ -58,7 +58,11 @@ def reliability_plot(report: Report, path: str | Path) -> None:
 
         width = 100 / CONFIDENCE_BINS
         centres = (np.minimum(confidence // width, CONFIDENCE_BINS - 1) + 0.5) * width
-        counts.bar(centres, patients, 0.9 * width, color=OURS, alpha=0.6)
+        counts.bar(centres, patients, 0.9 * width, color=OURS, alpha=0.6, log=True)
+        powers = [10**power for power in range(len(str(report.patients)))]
+        counts.set_yticks(powers, [f"{power:,}" for power in powers])
+        counts.minorticks_off()
+        counts.set_ylim(0.5, 1.5 * report.patients)
         counts.set(xlabel="Probability given to the leading condition (%)", ylabel="Patients")
         figure.align_ylabels()
 

@@ -67,9 +67,9 @@ def _scores(standings: Standings) -> Table:
     for row in standings.rows:
         rows.append([row.label, str(len(row.runs)), *(_ours(row.metrics[c]) for c in columns)])
         if row.published:
-            theirs = {name: f"{figure:g}" for name, figure in row.published.items()}
+            theirs = {name: f"{figure:.2f}" for name, figure in row.published.items()}
             if "minutes" in theirs:
-                theirs["seconds"] = f"{theirs['minutes']} min"
+                theirs["seconds"] = f"{row.published['minutes']} min"
             rows.append([PUBLISHED, "", *(theirs.get(name, "") for name in columns)])
 
     notes = ["Mean ± standard deviation over seeds; rates in percent."]
