@@ -10,6 +10,7 @@ import argparse
 import time
 from dataclasses import replace
 
+import numpy as np
 import torch
 
 import askdx
@@ -20,7 +21,7 @@ PUBLIC_CODE = 70  # dialogues a second, at best, on a machine like the one in do
 SETTLING_STEPS = 60  # until the dialogues no longer start and end together
 
 
-def dialogues_a_second(data, agent, parallel, seconds):
+def resumed(data, agent, parallel):
     settings = replace(agent.settings, parallel=parallel, pretraining=0)
     learner = MaHrlLearner(data, settings, Run())
     learner.hierarchy.load_state_dict(agent.hierarchy.state_dict())
@@ -28,8 +29,12 @@ def dialogues_a_second(data, agent, parallel, seconds):
     learner.warm_up()
     for _ in range(SETTLING_STEPS):
         learner.step()
+    return learner
+
+
+def dialogues_a_second(learner):
     dialogues, start = 0, time.process_time()
-    while (elapsed := time.process_time() - start) < seconds:
+    while (elapsed := time.process_time() - start) < 1:
         dialogues += learner.step().dialogues
     return dialogues / elapsed
 
@@ -44,7 +49,7 @@ def main():
     options = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     options.add_argument("data", help="the SD folder; `askdx get sd` prints it")
     options.add_argument("--model", help="a trained ma-hrl model")
-    options.add_argument("--seconds", type=float, default=10, help="CPU seconds for each way")
+    options.add_argument("--seconds", type=int, default=10, help="CPU seconds for each way")
     arguments = options.parse_args()
     torch.set_num_threads(1)
     data = askdx.read(arguments.data)
@@ -58,7 +63,10 @@ def main():
         show(f"whole training ({seconds:.0f} s)", agent.settings.dialogues / seconds)
 
     parallel = agent.settings.parallel
-    batched, single = (dialogues_a_second(data, agent, n, arguments.seconds) for n in (parallel, 1))
+    learners = [resumed(data, agent, count) for count in (parallel, 1)]
+    # In turns, so that a busy spell of the machine slows both alike.
+    speeds = [list(map(dialogues_a_second, learners)) for _ in range(arguments.seconds)]
+    batched, single = np.mean(speeds, axis=0)
     show(f"{parallel} at a time", batched)
     show("one at a time", single)
     print(f"batching is {batched / single:.1f} times as fast")

@@ -35,6 +35,9 @@ class MaHrlSettings(QSettings):
     entropy_reward: bool = True
     knowledge_graph: bool = True
 
+    dialogues: int = bounded(160_000, ge=1)
+    parallel: int = bounded(1024, ge=1)
+    reuse: float = bounded(1.0, gt=0)
     hidden: tuple[int, ...] = (128,)
     rate: float = bounded(4e-3, gt=0)
     gamma: float = bounded(0.978, ge=0, le=1)
@@ -53,7 +56,7 @@ class MaHrlSettings(QSettings):
     classifier_rate: float = bounded(2e-3, gt=0)
     classifier_decay: float = bounded(0.1, ge=0)
     classifier_batch: int = bounded(512, ge=1)
-    classifier_reuse: float = bounded(0.5, gt=0)
+    classifier_reuse: float = bounded(0.25, gt=0)
     pretraining: int = bounded(1500, ge=0)  # the classifier's batches of partly hidden records
     pretraining_rate: float = bounded(0.02, gt=0)
 
