@@ -35,8 +35,7 @@ BENCHMARK = {
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    for split in ("TRAIN", "VALIDATION", "TEST"):
-        monkeypatch.setattr(synthetic, f"{split}_CASES", 300)
+    monkeypatch.setattr(synthetic, "SIZES", (300,) * 3)
     profiles = {
         id: {
             "condition_name": id.upper(),
@@ -71,7 +70,8 @@ def test_the_general_table_needs_only_two_files(folder):
     assert data.knowledge.reasons_for_visit
     assert listed(data, "common-cold") == {"cough": 0.8, "fever": 0.4}
     cold, depression, prostatitis, _ = data.knowledge.prevalence
-    assert (cold / prostatitis, depression / prostatitis) == pytest.approx((8, 4), rel=1e-4)
+    # A cold makes 8 times the visits, and counts threefold as a minor illness.
+    assert (cold / prostatitis, depression / prostatitis) == pytest.approx((24, 4), rel=1e-4)
     assert data.knowledge.prevalence.sum() == pytest.approx(1)
 
 

@@ -32,6 +32,8 @@ _AGE_KEYS = tuple(
 _MAX_ODDS = 1000
 _LIST_LENGTH = 12  # SymCat lists at most this many symptoms for a condition
 _PADDING_GAP = 3  # a reported symptom is over this many times as frequent as padding
+# Most people with a minor illness never see a doctor, yet they do ask what it is.
+_MINOR_WEIGHT, _LEAST_MINOR_SHARE = 3, 0.0005
 
 _Table: TypeAlias = Mapping[str, Mapping[str, float]]  # probability by condition, then symptom
 _Parsed = TypeVar("_Parsed")
@@ -76,10 +78,12 @@ def _general(folder: Path) -> Dataset:
     # Smoothing makes of a count of zero roughly one over the number of visits.
     visits = np.divide(1, padding, out=np.zeros_like(padding), where=padded)
     prevalence, fitted = visit_shares(reported, _matrix(catalog, causes), visits)
+    minor = np.array([condition.urgency == "self-care" for condition in catalog.conditions])
+    prevalence[minor] = _MINOR_WEIGHT * prevalence[minor].clip(_LEAST_MINOR_SHARE)
     added = _matrix(catalog, builtin.table("general/facts")["added_symptoms"])
     knowledge = Knowledge(
         yes=np.maximum(reported, added),
-        prevalence=prevalence,
+        prevalence=prevalence / prevalence.sum(),
         age=group_shares(np.array([profile.age_odds for profile in profiles.values()])),
         sex=group_shares(np.array([profile.sex_odds for profile in profiles.values()])),
         reasons_for_visit=True,

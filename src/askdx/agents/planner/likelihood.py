@@ -12,8 +12,10 @@ from askdx.domain.catalog import Catalog, Kind
 _NEVER = 1e-4  # the rate of a finding that was never seen
 # A lone complaint is what made the patient come, so it is wrong far less often than an answer.
 _FALSE_COMPLAINT = 3e-4
-# How much of a finding's rate among all conditions is added to a table of reasons for the visit.
-_UNREPORTED = 0.5
+# A table of reasons for the visit says little about direct questions. People own to far fewer
+# symptoms than it lists, so a no is weak evidence; and their stray yeses are to common symptoms.
+_OWNED, _RARE_SLIP, _UNREPORTED = 0.55, 0.1, 0.2
+_LEAST_COMPLAINING, _SUREST = 0.1, 0.95
 # Most questions meet silence in a recorded dialogue, and only an answer can be wrong.
 _ANSWERED_IN_DIALOGUES = 0.2
 
@@ -46,13 +48,16 @@ class Likelihood:
         rate, self.prior = self.recorded, self.prevalence
         if self.complaints.any() and not weights["synthetic"]:
             rate, self.prior = _before_selection(rate, self.prevalence, self.complaints)
+        if weights["reasons_for_visit"]:
+            rate, self.prior = _among_complainers(rate, self.prior)
         self.rate = rate
         self.complaint: Floats = rate + np.float32(_FALSE_COMPLAINT)
 
         slip = settings.false_yes * (_ANSWERED_IN_DIALOGUES if dialogues else 1)
         false_yes = (slip / layout.width[layout.finding]).astype(np.float32)
         if weights["reasons_for_visit"]:
-            false_yes += _UNREPORTED * rate.mean(axis=0)
+            false_yes = _RARE_SLIP * false_yes + _UNREPORTED * rate.mean(axis=0)
+            rate = rate * np.float32(_OWNED)
         self.yes: Floats = rate * (np.float32(1 - settings.miss) - false_yes) + false_yes
         for finding in np.flatnonzero(layout.pick_one):
             span = layout.span(finding)
@@ -104,6 +109,12 @@ def _shares(counts: Floats, strength: float) -> Floats:
     weights = counts + strength * overall / overall.sum()
     shares: Floats = weights / weights.sum(axis=1, keepdims=True)
     return shares
+
+
+def _among_complainers(rate: Floats, prior: Floats) -> tuple[Floats, Floats]:
+    """Leave out the visits without a symptom, such as check-ups, which would gain on every no."""
+    complains = (1 - (1 - rate).prod(axis=1, keepdims=True)).clip(_LEAST_COMPLAINING)
+    return (rate / complains).clip(max=_SUREST), prior * complains[:, 0]
 
 
 def _before_selection(rate: Floats, prior: Floats, complaints: Bools) -> tuple[Floats, Floats]:
