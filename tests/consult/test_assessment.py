@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 import askdx
+from askdx.consult.red_flags import rules
 
 PNEUMONIA = ("E_201", "E_77", "E_91", "E_94", "E_220", "E_161", "E_118", "E_175", "E_144")
 HEART_ATTACK = {"E_55": ["V_29", "V_101"], "E_57": ["V_31", "V_33"], "E_54": ["V_183", "V_196"]}
@@ -109,3 +110,28 @@ def test_urgency_is_not_the_top_conditions_alone(toy):
     result = model.interview(findings=findings | {"sign 1": False}, screen=False).assessment()
     assert result.conditions[0].urgency == "self-care"
     assert result.urgency in ("emergency", "same-day")
+
+
+@pytest.mark.parametrize("complaint", ["runny nose", "sore throat", "I have a cold"])
+def test_a_cold_with_a_single_symptom_is_in_scope_and_soon_done(acute, finish, complaint):
+    talk = acute.interview(age=30, sex="female", complaint=complaint)
+    assert len(finish(talk)) <= 20
+    result = talk.assessment()
+    assert (result.urgency, result.out_of_scope) == ("self-care", False)
+    assert result.likely[0].urgency == "self-care"
+
+
+def test_only_a_screened_infant_is_spared_questions_for_adults(acute, finish):
+    def asked(age, screen):
+        talk = acute.interview(age=age, findings={"E_201": True, "E_91": True}, screen=screen)
+        return {question.id for question in finish(talk)} & rules()["asked_from"].keys()
+
+    assert asked(0.7, screen=False)
+    assert asked(40, screen=True)
+    assert not asked(0.7, screen=True)
+
+
+def test_a_cold_that_is_getting_worse_gets_no_self_care(acute, finish):
+    talk = acute.interview(age=30, complaint="runny nose, cough and a sore throat, getting worse")
+    finish(talk)
+    assert talk.assessment().urgency == "routine"

@@ -7,7 +7,7 @@ import pytest
 
 from askdx import builtin
 from askdx.consult.entries import _known_signs
-from askdx.consult.red_flags import flags, matches, rules
+from askdx.consult.red_flags import Rule, flags, matches, rules
 from askdx.consult.signs import _expanded, affirmed, age_signs, reader_for
 from askdx.domain.wording import Term, Wording
 
@@ -57,14 +57,18 @@ def test_every_phrase_gives_its_sign(language):
 def test_the_rules_speak_only_of_signs_that_exist():
     used = {
         sign
-        for flag in flags().values()
-        for rule in flag.raised_by + flag.asked_for
-        for term in (*rule.needed, rule.excluded)
+        for listed in [
+            map(Rule.parse, rules()["not_minor"]),
+            *(flag.raised_by + flag.asked_for for flag in flags().values()),
+        ]
+        for rule in listed
+        for term in (*(group for _, group in rule.needed), rule.excluded)
         for sign in term
     }
     used.update(*rules()["implies"].values(), rules()["implies"], rules()["background"])
     from_scales = {"rated", "rated_severe"}
     used.update(*rules()["findings"].values(), rules()["vague"], rules()["fresh"])
+    used.update(*rules()["cold"].values())
     assert used - _known_signs() == from_scales
 
 
@@ -185,3 +189,34 @@ def test_any_model_raises_flags_through_its_findings_names(toy):
 
     talk = model.interview(age=20, findings={"sign 1": True, "fever": True})
     assert talk.next_question().options[0].id == "meningitis"
+
+
+def test_a_rule_can_need_several_signs_of_a_group():
+    rule = Rule.parse("2*pale|drowsy|rigors fever !long")
+    assert rule.holds(frozenset({"pale", "rigors", "fever"}))
+    assert not rule.holds(frozenset({"pale", "fever"}))
+    assert not rule.holds(frozenset({"pale", "rigors", "fever", "long"}))
+
+
+def test_an_exact_phrase_ends_at_punctuation_and_can_be_denied():
+    assert emergencies("He ISN’T breathing") == ["unresponsive"]
+    assert emergencies("A fever? I think not. Breathing is fine") == []
+    assert emergencies("no word salad") == []
+
+
+def test_answers_that_add_up_to_a_denied_emergency_still_count(acute, finish):
+    talk = acute.interview(age=20, complaint="I feel feverish")
+    finish(talk)
+    assert talk.assessment().urgency != "emergency"
+    talk.answer("E_192", True)  # a neck too stiff to turn
+    result = talk.assessment()
+    assert (result.urgency, result.red_flags) == ("emergency", ())
+    assert "meningitis" in result.grounds[0]
+
+
+def test_a_flag_that_was_misread_in_the_complaint_can_be_taken_back(acute, finish):
+    talk = acute.interview(age=30, complaint="I was up coughing, my speech today is garbled")
+    assert talk.assessment().urgency == "emergency"
+    talk.answer("screen:stroke", False)
+    finish(talk)
+    assert talk.assessment().urgency != "emergency"

@@ -1,6 +1,6 @@
 """The array work of interviews that are resumed together. One on its own is a cohort of one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,13 +10,15 @@ from askdx.agents.contract import Agent
 from askdx.consult.dangers import Dangers
 from askdx.consult.evidence import Evidence, Misfit
 from askdx.consult.phrasebook import Phrasebook
-from askdx.consult.red_flags import Signs
+from askdx.consult.red_flags import SELF_CARE, Signs, rules
 from askdx.consult.signs import CatalogSigns
 from askdx.data.acute import is_acute
 from askdx.domain.arrays import YES, Bools, Floats, Ints
-from askdx.domain.state import State
+from askdx.domain.state import Answers, Patients, State
 from askdx.domain.transcript import Goal
 from askdx.errors import InputError
+
+_MINOR_ODDS = 20  # how much commoner minor illnesses are at home than among DDXPlus's patients
 
 
 class Practice:
@@ -34,6 +36,20 @@ class Practice:
         self.dangers = Dangers(agent.catalog)
         self.signs = CatalogSigns(agent.catalog)
         self.is_acute = is_acute(agent.catalog)
+        limits = rules()["asked_from"] if self.is_acute else {}
+        self.asked_from = np.array([limits.get(f.id, 0) for f in agent.catalog.findings])
+        self.grown_up = float(self.asked_from.max())
+
+    def belief_at_home(self, state: State) -> Floats:
+        """One person's, from their yeses alone and with minor illnesses as common as they are."""
+        catalog = self.agent.catalog
+        present = np.where(catalog.slots.positive & (state.answers == YES), state.answers, 0)
+        fresh = self.agent.start(Patients(state.age, state.sex, Answers.of(present)))
+        fresh.possible = state.possible
+        minor = [condition.urgency == SELF_CARE for condition in catalog.conditions]
+        odds = self.agent.belief(fresh)[0] * np.where(minor, _MINOR_ODDS, 1)
+        belief: Floats = (odds / odds.sum()).astype(np.float32)
+        return belief
 
 
 @dataclass
@@ -43,6 +59,16 @@ class Cohort:
     practice: Practice
     state: State
     goal: Goal
+    spares_children: bool  # screening is on, and someone is too young for some question
+
+    @cached_property
+    def fitting(self) -> State:
+        """The state to choose questions from. Synthetic infants smoke; real ones are not asked."""
+        state = self.state
+        if not self.spares_children:
+            return state
+        too_young = state.age[:, None] < self.practice.asked_from
+        return replace(state, askable=state.askable & ~too_young)
 
     @cached_property
     def beliefs(self) -> Floats:
@@ -56,7 +82,7 @@ class Cohort:
     @cached_property
     def choices(self) -> list[tuple[int, int]]:
         """The agent's next finding or STOP, and the condition that a yes to it would favor."""
-        findings = self.practice.agent.decide(self.state, self.goal)
+        findings = self.practice.agent.decide(self.fitting, self.goal)
         conditions = self.practice.evidence.points_to(findings, self.beliefs)
         return list(zip(findings.tolist(), conditions, strict=True))
 

@@ -99,7 +99,8 @@ class Evidence:
         return int(self._layout.finding[slots[margin.argmax()]])
 
     def _open_slots(self, state: State) -> Ints:
-        return self._layout.start[state.askable[0] & (self._layout.width == 1)]
+        slots: Ints = self._layout.start[state.askable[0] & (self._layout.width == 1)]
+        return slots
 
 
 def _probed(agent: Agent[Any]) -> Floats:

@@ -33,6 +33,8 @@ class Phrasebook:
     def ground(self, key: str, about: str) -> str:
         if key == "flag":
             return str(self.red_flag(about))
+        if key == "implied":
+            return str(self.messages["grounds"][key].format(flag=self.red_flag(about).name))
         name = self._words.condition(about).name
         return str(self.messages["grounds"][key].format(condition=name))
 

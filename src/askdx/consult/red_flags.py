@@ -2,7 +2,7 @@
 
 The rules in builtin/red_flags.json are written in signs, such as `fever` and `stiff_neck`, and so
 depend on no language and no model. In a rule, spaces mean "and", `|` means "or" and `!` means
-"not": `chest_discomfort sweating|radiating !long`.
+"not": `chest_discomfort sweating|radiating !long`. `2*pale|drowsy|rigors` needs two of the three.
 """
 
 import math
@@ -19,19 +19,23 @@ WARNINGS = (EMERGENCY, SAME_DAY)  # a routine flag only stands in the way of sel
 
 
 class Rule(NamedTuple):
-    needed: tuple[Signs, ...]  # one sign from each
+    needed: tuple[tuple[int, Signs], ...]  # so many signs from each
     excluded: Signs
 
     @classmethod
     def parse(cls, text: str) -> Self:
         terms = text.split()
+        needed = (term.rpartition("*") for term in terms if term[0] != "!")
         return cls(
-            tuple(frozenset(term.split("|")) for term in terms if term[0] != "!"),
+            tuple((int(count or 1), frozenset(group.split("|"))) for count, _, group in needed),
             frozenset(term[1:] for term in terms if term[0] == "!"),
         )
 
     def holds(self, signs: Signs) -> bool:
-        return self.excluded.isdisjoint(signs) and not any(map(signs.isdisjoint, self.needed))
+        for count, group in self.needed:
+            if signs.isdisjoint(group) or (count > 1 and len(signs & group) < count):
+                return False
+        return self.excluded.isdisjoint(signs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,8 +89,7 @@ def flags() -> Mapping[str, Flag]:
 
 @lru_cache(maxsize=4096)
 def matches(signs: Signs) -> Matches:
-    implies = rules()["implies"]
-    signs = signs.union(*(implies.get(sign, ()) for sign in signs))
+    signs = _with_implied(signs)
     concerned = {flag for sign in signs for flag in _flags_by_sign().get(sign, ())}
     candidates = [flag for flag in flags().values() if flag in concerned]
     reasons = {flag: sum(rule.holds(signs) for rule in flag.asked_for) for flag in candidates}
@@ -96,10 +99,22 @@ def matches(signs: Signs) -> Matches:
     )
 
 
+@lru_cache(maxsize=4096)
+def is_minor(signs: Signs) -> bool:
+    """Whether a complaint with these signs leaves room for self-care."""
+    signs = _with_implied(signs)
+    return not any(Rule.parse(rule).holds(signs) for rule in rules()["not_minor"])
+
+
+def _with_implied(signs: Signs) -> Signs:
+    implies = rules()["implies"]
+    return signs.union(*(implies.get(sign, ()) for sign in signs))
+
+
 @cache
 def _flags_by_sign() -> Mapping[str, list[Flag]]:
     index: dict[str, list[Flag]] = {}
     for flag in flags().values():
-        for sign in {sign for rule in flag.raised_by + flag.asked_for for sign in rule.needed[0]}:
+        for sign in set().union(*(rule.needed[0][1] for rule in flag.raised_by + flag.asked_for)):
             index.setdefault(sign, []).append(flag)
     return index

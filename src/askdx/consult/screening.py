@@ -40,6 +40,22 @@ class Screening:
         found.update(f for f in matches(self._all).raised if said.get(f.id, False) is None)
         return [flag for flag in flags().values() if flag in found]
 
+    @property
+    def contradicted(self) -> list[Flag]:
+        """The denied flags that the findings add up to all the same."""
+        said = self.told.flags
+        denied = [flag for flag in matches(self.signs).raised if said.get(flag.id) is False]
+        # What the complaint alone raised, the person has seen and unticked.
+        unticked = matches(affirmed(self.told.signs or {}) | age_signs(self._age)).raised
+        return [flag for flag in denied if flag not in unticked]
+
+    @property
+    def is_plain_cold(self) -> bool:
+        """Whether the complaint names a cold's symptom, and nothing else has come up."""
+        cold = rules()["cold"]
+        others = self._all - age_signs(self._age) - {*cold["needs"], *cold["allows"]}
+        return not (others or (self.told.signs or {}).keys().isdisjoint(cold["needs"]))
+
     def unsettled(self, urgency: str) -> list[Flag]:
         """The flags that fit the complaint, and were not asked or got "don't know"."""
         return [

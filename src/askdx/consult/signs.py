@@ -13,21 +13,18 @@ from typing import NamedTuple
 
 from askdx import builtin
 from askdx.consult.parsing import MAX_LENGTH, Hit, PhraseMatcher, Reading, Stance
-from askdx.consult.parsing.grammar import fold
 from askdx.consult.parsing.tokens import NEGATORS, roles
+from askdx.consult.parsing.verbatim import Verbatim, spelling
 from askdx.consult.red_flags import Signs, named, rules
 from askdx.domain.catalog import Catalog
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _NEGATION_REACH = 5
-_APOSTROPHE = re.compile("['’`]")
-_NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
 class _Phrase(NamedTuple):
     sign: str
     exception: bool
-    exact: str  # the spelling that the text must have, if any
 
 
 class SignReader:
@@ -37,19 +34,21 @@ class SignReader:
         for id, flag in words["flags"].items():
             patterns |= {id: flag.get("phrases", ()), named(id): flag.get("names", ())}
         phrases: dict[_Phrase, list[str]] = {}
+        self._verbatim = Verbatim[_Phrase]()
         for sign, listed in patterns.items():
             for pattern in listed:
-                exception, exact = pattern.startswith("-"), "=" in pattern[:2]
-                for text in _expanded(pattern.lstrip("-=")):
-                    key = _Phrase(sign, exception, _spelling(text) if exact else "")
-                    phrases.setdefault(key, []).append(text)
+                key, bare = _Phrase(sign, pattern.startswith("-")), pattern.lstrip("-=")
+                if "=" in pattern[:2]:
+                    for text in _expanded(spelling(bare)):
+                        self._verbatim.add(key, text)
+                else:
+                    phrases.setdefault(key, []).extend(_expanded(bare))
         self._matcher = PhraseMatcher(phrases, language)
 
     def read(self, text: str, correct: bool = True) -> dict[str, bool | None]:
         """The signs that a text does not deny: True, or None if in doubt, over or long past."""
         reading = self._matcher.read(text, correct)
-        spelling = _spelling(text)
-        hits = [hit for hit in reading.hits if hit.key.exact in spelling]
+        hits = [*reading.hits, *self._verbatim.find(text, reading)]
         exceptions = [hit for hit in hits if hit.key.exception]
         signs: dict[str, bool | None] = {}
         for hit in hits:
@@ -134,11 +133,6 @@ def _within(ranges: Mapping[str, list[float]], value: float | None) -> list[str]
 def _expanded(pattern: str) -> Iterator[str]:
     parts = _CHOICE.split(pattern)
     return map("".join, product(*(part.split("|") for part in parts)))
-
-
-def _spelling(text: str) -> str:
-    """Whole words between spaces, whatever the case, accents and punctuation."""
-    return f" {_NOT_A_LETTER.sub(' ', _APOSTROPHE.sub('', fold(text))).strip()} "
 
 
 def _is_certain(hit: Hit[_Phrase]) -> bool:

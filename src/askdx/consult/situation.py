@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+import numpy as np
+
 from askdx.agents.replay import replay_all
 from askdx.consult.cohort import Cohort, Practice
 from askdx.consult.entries import Told, is_own
@@ -26,7 +28,7 @@ _ACUTE_LIMIT = 0.25
 # People with a cold report few of its symptoms, so a mild condition is allowed to miss more.
 _MILD_ALLOWANCE = 1.25
 _BEYOND_DOUBT = 4
-_MOST_IN_VAIN = 12  # questions that may pass without any symptom coming up
+_MOST_IN_VAIN = 12  # questions that may pass without a symptom, or a complaint's cause, coming up
 
 practice_of = lru_cache(maxsize=16)(Practice)
 
@@ -50,9 +52,14 @@ class Situation:
         return self.cohort.state[self.row : self.row + 1]
 
     @property
+    def fitting(self) -> State:
+        """The state without the questions that the person is too young for."""
+        return self.cohort.fitting[self.row : self.row + 1]
+
+    @property
     def belief(self) -> Floats:
         belief: Floats = self.cohort.beliefs[self.row]
-        return belief
+        return belief if self._as_a_cold is None else self._as_a_cold
 
     @cached_property
     def screening(self) -> Screening:
@@ -73,14 +80,17 @@ class Situation:
             return False
         if not self._has_symptom:
             return bool(self.transcript.entries)
-        return self._strangeness > 0
+        return self._strangeness > 0 and self._as_a_cold is None
 
     @property
     def hopeless(self) -> bool:
         """So far out of scope that more of the agent's questions would only waste time."""
-        if self.cohort.state.asked[self.row] >= _MOST_IN_VAIN and not self._has_symptom:
-            return True
-        return self._strangeness > _BEYOND_DOUBT and not self.confirmed
+        limit = _BEYOND_DOUBT
+        if self.cohort.state.asked[self.row] >= _MOST_IN_VAIN:
+            if not self._has_symptom:
+                return True
+            limit = limit if self.told.signs is None else 0
+        return self._strangeness > limit and not self.confirmed
 
     def flags_due(self, urgencies: Sequence[str]) -> list[Flag]:
         """The flags that are still to be asked about before the interview may end.
@@ -100,6 +110,22 @@ class Situation:
         return self.cohort.has_symptom[self.row]
 
     @cached_property
+    def _as_a_cold(self) -> Floats | None:
+        """The belief about a plain cold that has too few symptoms to pass for one of DDXPlus's."""
+        practice = self.practice
+        if not (practice.is_acute and self._strangeness > 0 and self.screening.is_plain_cold):
+            return None
+        belief = practice.belief_at_home(self.state)
+        leader = int(belief.argmax())
+        misfits = practice.evidence.misfits(self.state.answers, np.array([leader]))
+        return belief if misfits and self._is_mild(misfits[0], leader) else None
+
+    def _is_mild(self, misfit: Misfit, condition: int) -> bool:
+        """Whether a minor condition accounts for all that the person has."""
+        minor = self.practice.agent.catalog.conditions[condition].urgency == SELF_CARE
+        return minor and not (misfit.foreign or misfit.sites or misfit.details)
+
+    @cached_property
     def _strangeness(self) -> float:
         """How badly even the likeliest condition fits. Above 0, it is something else."""
         is_acute = self.practice.is_acute
@@ -110,9 +136,7 @@ class Situation:
         misfit, leader = self.cohort.misfits[self.row], self.cohort.leaders[self.row]
         if not is_acute:
             return misfit.foreign - max(misfit.explained, 1)
-        mild = self.practice.agent.catalog.conditions[leader].urgency == SELF_CARE
-        lenient = mild and not (misfit.foreign or misfit.sites or misfit.details)
-        limit = _ACUTE_LIMIT + _MILD_ALLOWANCE * lenient
+        limit = _ACUTE_LIMIT + _MILD_ALLOWANCE * self._is_mild(misfit, leader)
         return math.fsum(map(operator.mul, misfit, _ACUTE_WEIGHTS)) - limit
 
 
@@ -125,5 +149,6 @@ def situations(
         for entry in transcript.entries:
             if is_own(entry.id, findings):
                 own.add(entry)
-    cohort = Cohort(practice, replay_all(practice.agent, transcripts, goal), goal)
+    young = screen and any(t.age is not None and t.age < practice.grown_up for t in transcripts)
+    cohort = Cohort(practice, replay_all(practice.agent, transcripts, goal), goal, young)
     return [Situation(cohort, row, each, told[row], screen) for row, each in enumerate(transcripts)]

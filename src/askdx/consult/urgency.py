@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from askdx.consult.entries import DURATION, INTENSITY
-from askdx.consult.red_flags import EMERGENCY, ROUTINE, SAME_DAY, SELF_CARE, WARNINGS
+from askdx.consult.red_flags import EMERGENCY, ROUTINE, SAME_DAY, SELF_CARE, WARNINGS, is_minor
+from askdx.consult.signs import affirmed
 from askdx.consult.situation import Situation
 from askdx.domain.catalog import URGENCIES
 
@@ -25,6 +26,8 @@ _LIKELY, _NOT_RULED_OUT = 0.6, 0.2
 # Nor is self-care advised while conditions that need care today are this likely.
 _TOO_OPEN = 0.25
 _SURE = 0.9
+# Only emergency conditions this unlikely explain away answers that add up to a denied emergency.
+_EXCLUDED = 0.002
 _FRAIL = frozenset({"baby", "elderly", "pregnant", "weak_immunity"})
 
 
@@ -68,10 +71,17 @@ def _found(situation: Situation) -> Iterator[Ground]:
     screening, told = situation.screening, situation.told
     for flag in screening.raised:
         yield Ground(flag.urgency, "flag", flag.id)
+    for flag in screening.contradicted:
+        if flag.urgency == EMERGENCY:
+            yield Ground(SAME_DAY if _no_emergency(situation) else EMERGENCY, "implied", flag.id)
+        elif flag.urgency == SAME_DAY:
+            yield Ground(ROUTINE, "implied", flag.id)
     if told.choices.get(INTENSITY) == "severe" or "rated_severe" in screening.signs:
         yield Ground(SAME_DAY, "intensity")
     if told.choices.get(DURATION) == "months":
         yield Ground(ROUTINE, "duration")
+    if not is_minor(affirmed(told.signs or {})):
+        yield Ground(ROUTINE, "not_minor")
     if not _FRAIL.isdisjoint(screening.signs):
         yield Ground(ROUTINE, "frail")
     if any(flag.id in told.flags for flag in screening.unsettled(EMERGENCY)):
@@ -80,6 +90,12 @@ def _found(situation: Situation) -> Iterator[Ground]:
         yield Ground(ROUTINE, "unsure")
     if situation.practice.dangers.known:
         yield from _from_conditions(situation)
+
+
+def _no_emergency(situation: Situation) -> bool:
+    """Whether the model knows the cause, and it is one that can wait."""
+    dangers = situation.practice.dangers
+    return not situation.out_of_scope and dangers.of(situation.belief).shares[0] < _EXCLUDED
 
 
 def _unasked(situation: Situation) -> Iterator[Ground]:

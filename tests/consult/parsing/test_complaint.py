@@ -183,6 +183,8 @@ def test_every_synonym_finds_its_finding(acute, parse, language):
     [
         ("fev", "Fever"),
         ("dizy", "Slight dizziness"),
+        ("runn", "Blocked or runny nose"),
+        ("nose", "Blocked or runny nose"),
         ("sore thr", "Sore throat"),
         ("left knee", "Place of the pain: Left knee"),
         ("puffy left ankle", "Place of the swelling: Left ankle"),

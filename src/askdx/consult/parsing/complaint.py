@@ -18,6 +18,7 @@ from askdx.domain.catalog import Catalog, Kind
 from askdx.domain.transcript import Reply
 
 _PARSED_SCORE = 0.96  # below a name that is being typed
+_HISTORY_COST = 0.06  # "head" is likelier to mean a headache than a past head injury
 _SAYS_LITTLE = EMPTY | NEGATORS | {Role.DEGREE, Role.SIDE, Role.PERSON}
 
 
@@ -103,6 +104,8 @@ class ComplaintParser:
         for mention in mentions:
             if (target := Target(mention.finding, mention.option)) in self._searchable:
                 scores[target] = max(scores.get(target, 0), _PARSED_SCORE)
+        for target in scores:
+            scores[target] -= _HISTORY_COST * self._catalog.finding(target.finding).antecedent
         ranked = sorted(scores.items(), key=lambda item: -item[1])[: max(limit, 0)]
         return [
             Suggestion(*target, self._lexicon.label(target), round(score, 3))
@@ -115,7 +118,7 @@ class ComplaintParser:
         for target, phrases in self._lexicon.phrases.items():
             finding = self._catalog.finding(target.finding)
             if finding.kind is Kind.BINARY:
-                searchable[target] = phrases
+                searchable[target] = [self._lexicon.label(target), *phrases]
             elif target.option is not None and finding.kind is Kind.MULTIPLE:
                 anchor = self._words.finding(self._lexicon.anchors[finding.id]).name
                 searchable[target] = [f"{phrase} {anchor}" for phrase in phrases]

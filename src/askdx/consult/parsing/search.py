@@ -1,6 +1,6 @@
 """Search as you type, over findings and body sites."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from askdx.consult.parsing.grammar import Grammar
@@ -10,14 +10,17 @@ from askdx.consult.parsing.tokens import GLUE, roles
 _MOST_WORDS = 8
 _LEAST_LIKENESS = 75
 _PREFIX_SCORE = 0.97
+_WHOLE = 0.999
 _TYPO_SCORE = 0.85
 _LEAST_SCORE = 0.45
 _SYNONYM_COST = 0.1  # for a part of a synonym: "head" should not lead to "head spinning" first
 _EXTRA_WORD_COST = 0.03
+_OPTION_COST = 0.035  # a symptom comes before a body site of the same name
 
 
 class SearchIndex:
     def __init__(self, grammar: Grammar, phrases: Mapping[Target, Iterable[str]]) -> None:
+        """A target's first phrase is its name."""
         self._grammar = grammar
         self._entries: list[tuple[Target, int, bool]] = []  # its length; whether it is a synonym
         self._holders: dict[str, list[int]] = defaultdict(list)
@@ -26,7 +29,7 @@ class SearchIndex:
                 words = self._words(text)
                 for spelling in {spelling for word in words for spelling in word}:
                     self._holders[spelling].append(len(self._entries))
-                self._entries.append((target, len(words), rank > 0 and not target.option))
+                self._entries.append((target, len(words), rank > 0))
 
     def scores(self, text: str) -> dict[Target, float]:
         """From 0 to 1: the share of the query's words that a target's best phrase holds."""
@@ -39,14 +42,18 @@ class SearchIndex:
         for entry, total in sorted(totals.items()):
             target, length, synonym = self._entries[entry]
             extra = max(length - len(words), 0)
-            score = total - _EXTRA_WORD_COST * extra - _SYNONYM_COST * (synonym and extra > 0)
+            partial = synonym and (extra > 0 or total < _WHOLE)
+            score = total - _EXTRA_WORD_COST * extra - _SYNONYM_COST * partial
+            score -= _OPTION_COST * bool(target.option)
             if score > best.get(target, _LEAST_SCORE):
                 best[target] = score
         return best
 
     def _words(self, text: str) -> list[tuple[str, str]]:
         """Each word as it is written, and the term that it stands for."""
-        terms = {token.start: token.term for token in reversed(self._grammar.tokens(text))}
+        tokens = self._grammar.tokens(text)
+        parts = Counter(token.start for token in tokens)  # "nosebleed" does not stand for "nose"
+        terms = {token.start: token.term for token in tokens if parts[token.start] == 1}
         words = self._grammar.words(text)
         weighty = [word for word in words if not roles(self._grammar.analyse([word])) <= GLUE]
         return [(word.term, terms.get(word.start, word.term)) for word in weighty or words]
