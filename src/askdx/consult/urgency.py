@@ -75,7 +75,7 @@ def _found(situation: Situation) -> Iterator[Ground]:
         if flag.urgency == EMERGENCY:
             yield Ground(SAME_DAY if _no_emergency(situation) else EMERGENCY, "implied", flag.id)
         elif flag.urgency == SAME_DAY:
-            yield Ground(ROUTINE, "implied", flag.id)
+            yield Ground(SAME_DAY if situation.out_of_scope else ROUTINE, "implied", flag.id)
     if told.choices.get(INTENSITY) == "severe" or "rated_severe" in screening.signs:
         yield Ground(SAME_DAY, "intensity")
     if told.choices.get(DURATION) == "months":
