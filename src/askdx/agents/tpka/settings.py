@@ -10,8 +10,8 @@ from askdx.errors import InputError
 @dataclass(frozen=True)
 class TpkaSettings(CasandeSettings):
     # Algorithm 1.
-    k_questions: tuple[int, int, int] = (1, 2, 10)  # the least, the first and the most
-    k_questions_step: int = bounded(2, ge=0)
+    k_questions: tuple[int, int, int] = (1, 2, 12)  # the least, the first and the most
+    k_questions_step: int = bounded(3, ge=0)
     recall_threshold: float = bounded(0.7, ge=0, le=1)  # also Algorithm 3's τ
     precision_threshold: float = bounded(0.5, ge=0, le=1)
     round_margin: float = bounded(1.0, ge=0)  # how far a question's Q may trail the round's best
