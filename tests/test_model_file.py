@@ -75,3 +75,13 @@ def test_a_released_model_still_interviews_as_it_did(path):
         talk.answer(id, reply)
     belief = {condition.id: condition.probability for condition in talk.assessment().conditions}
     assert belief == pytest.approx(expected["belief"], abs=1e-3)
+
+
+def test_a_damaged_general_model_is_built_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("ASKDX_CACHE", str(tmp_path))
+    (tmp_path / "a.csv").write_text("diagnosis,cough\nflu,yes\ncold,no\n")
+    monkeypatch.setattr("askdx.data.downloads.general_sources", lambda _: tmp_path / "a.csv")
+    askdx.load("general")
+    (cached,) = tmp_path.glob("*.askdx")
+    cached.write_bytes(b"")
+    assert askdx.load("general").name == "general"

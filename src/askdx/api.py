@@ -3,7 +3,9 @@
 import sys
 import zlib
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -96,8 +98,8 @@ def evaluate(
 
 
 def _check_seed(seed: int) -> None:
-    if not 0 <= seed < 2**32:
-        raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
+    if not (isinstance(seed, Integral) and 0 <= int(seed) < 2**32):
+        raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {seed!r}.")
 
 
 def _general() -> Model:
@@ -107,8 +109,9 @@ def _general() -> Model:
     # The name changes with askdx's own tables, so that a corrected urgency is never masked.
     tables = b"".join(map(Path.read_bytes, sorted((builtin.FOLDER / "general").glob("*.json"))))
     path = cache_folder() / f"general-{__version__}-{zlib.crc32(tables):08x}.askdx"
-    if not path.exists():
-        print(f"Building the general model from {PUBLIC_SETS['symcat'].credit}", file=sys.stderr)
-        sources = general_sources(lambda file: print(f"Downloading {file} ...", file=sys.stderr))
-        replace(train(sources), name="general").save(path)
+    with suppress(ModelFileError):  # a damaged copy is built again, like a missing one
+        return Model.open(path)
+    print(f"Building the general model from {PUBLIC_SETS['symcat'].credit}", file=sys.stderr)
+    sources = general_sources(lambda file: print(f"Downloading {file} ...", file=sys.stderr))
+    replace(train(sources), name="general").save(path)
     return Model.open(path)

@@ -47,6 +47,15 @@ def read(path: Path) -> tuple[dict[str, Any], dict[str, Array]]:
     return header, weights
 
 
+def holds_model(path: Path) -> bool:
+    """Whether this is a model file, whatever it is called."""
+    try:
+        with safe_open(path, "numpy") as file:
+            return "askdx" in (file.metadata() or {})
+    except (OSError, SafetensorError):
+        return False
+
+
 def _checksum(weights: Mapping[str, Array]) -> int:
     checksum = 0
     for name in sorted(weights):

@@ -37,12 +37,20 @@ def test_train_evaluate_and_inspect(tmp_path, capsys):
         (("train", "gone.csv"), "gone.csv"),
         (("train", VISITS, "--set", "focus"), "key=value"),
         (("evaluate", "acute", VISITS, "--miss", "7"), "miss"),
+        (("train", "sd"), "askdx get sd"),
+        (("train", VISITS, "--set", "quick_bonus=inf"), "finite"),
+        (("train", VISITS, "--out", "a" * 300), "too long"),
     ],
 )
 def test_bad_input_gets_one_line(capsys, arguments, named):
     message, _ = run(capsys, *arguments)
     assert named in message
     assert "\n" not in message
+
+
+def test_a_model_is_known_by_its_content(tmp_path, capsys):
+    askdx.load().save(tmp_path / "plain")
+    assert "planner" in run(capsys, "inspect", tmp_path / "plain")[1]
 
 
 def test_an_interview_imports_nothing_heavy():

@@ -57,3 +57,10 @@ def test_a_wrong_cell_is_named_by_its_row(tmp_path, old, new, message):
     (tmp_path / "a.csv").write_text("\n".join(rows))
     with pytest.raises(DataError, match=f"row 100: .*{message}"):
         read_patients(tmp_path / "a.csv", CATALOG)
+
+
+def test_several_wrong_rows_are_named_at_once(tmp_path):
+    rows = [HEADER, ROWS[0].replace("chest", "chets"), ROWS[1], ROW.format(age=300)]
+    (tmp_path / "a.csv").write_text("\n".join(rows))
+    with pytest.raises(DataError, match=r"row 2: Unknown evidence.*\n.*row 4: Impossible age"):
+        read_patients(tmp_path / "a.csv", CATALOG)

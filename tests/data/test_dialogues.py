@@ -1,10 +1,13 @@
 import json
 import pickle
+from dataclasses import replace
 from fractions import Fraction
+from hashlib import sha256
 
 import pytest
 
 import askdx
+from askdx.data.public import PUBLIC_SETS, Remote
 from askdx.domain.arrays import NO, NOT_ASKED, UNSURE, YES
 
 
@@ -61,3 +64,11 @@ def test_a_missing_path_or_strange_folder_is_named(tmp_path):
     for path in (tmp_path / "nowhere", tmp_path):
         with pytest.raises(askdx.AskdxError, match=path.name):
             askdx.read(path)
+
+
+def test_only_a_public_sets_own_file_gets_its_credit(tmp_path, monkeypatch):
+    write_goals(tmp_path, {"train": [goal("cold", {"cough": True}, {})]})
+    assert not askdx.read(tmp_path).credit
+    pinned = Remote("", sha256((tmp_path / "goal_set.p").read_bytes()).hexdigest())
+    monkeypatch.setitem(PUBLIC_SETS, "dxy", replace(PUBLIC_SETS["dxy"], files={"a": pinned}))
+    assert "Xu et al." in askdx.train(tmp_path).origin.credit

@@ -11,9 +11,18 @@ PRESETS = ("compact", "paper")
 T = TypeVar("T")
 
 
+def split_setting(text: str) -> tuple[str, str]:
+    """The name and the value in "key=value"."""
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"A setting is written key=value, not {text!r}.")
+    return name.strip().replace("-", "_"), value.strip()
+
+
 def bounded(default: T, **bounds: float) -> T:
     """A field whose overrides must keep Pydantic's bounds: ge, gt, le, lt."""
-    return field(default=default, metadata=bounds)
+    finite = {"allow_inf_nan": False} if isinstance(default, float) else {}
+    return field(default=default, metadata=bounds | finite)
 
 
 @dataclass(frozen=True)

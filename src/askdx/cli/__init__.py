@@ -43,3 +43,6 @@ def main(arguments: list[str] | None = None) -> None:
             app(arguments, prog_name="askdx")
     except AskdxError as error:
         sys.exit(f"askdx: {printable(str(error))}")
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        sys.exit(printable(f"askdx: {where}{error.strerror or error}."))

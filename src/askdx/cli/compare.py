@@ -7,7 +7,7 @@ from typer import Exit, Option
 
 from askdx.cli import shared
 from askdx.cli.output import note, printable, progress_bars
-from askdx.cli.reading import Reading, reads_data
+from askdx.cli.reading import Reading, read_aloud, reads_data
 
 _AGENT = (
     "An agent, an ablation such as HRL+KG, or either with ':key=value,...'. Give it once for "
@@ -37,7 +37,6 @@ def compare(
     reading: Reading,
 ) -> None:
     """Compare agents over seeds and settings, beside the published figures."""
-    import askdx
     from askdx.domain.transcript import Goal
     from askdx.research import comparison
     from askdx.research.cluster import connect
@@ -47,10 +46,8 @@ def compare(
 
     terms = Terms(split, Goal(mode, budget, max_questions), Misreporting(miss, false_yes))
     grid = parse_grid(settings or ())
+    dataset = read_aloud(data, **reading)
     with connect(ray, gpus) as cluster, progress_bars() as progress:
-        dataset = askdx.read(data, **reading)
-        for line in dataset.notes:
-            note(line)
         outcome = comparison.compare(
             dataset,
             agent or (),

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from askdx.cli import shared
-from askdx.cli.output import note, printable, progress_bars, show_table
-from askdx.cli.reading import Reading, reads_data
+from askdx.cli.output import printable, progress_bars, show_table
+from askdx.cli.reading import Reading, read_aloud, reads_data
 
 if TYPE_CHECKING:
     from askdx.simulation.report import Report
@@ -68,9 +68,7 @@ def evaluate(
         from askdx.research.plots import budget_plot, reliability_plot
 
     loaded = askdx.load(model)
-    dataset = askdx.read(data, like=loaded.catalog, **reading)
-    for line in dataset.notes:
-        note(line)
+    dataset = read_aloud(data, like=loaded.catalog, **reading)
     with connect(ray) as cluster, progress_bars() as progress:
         terms: dict[str, Any] = {
             "split": split,

@@ -42,7 +42,10 @@ def show_table(
 
 @contextmanager
 def progress_bars() -> Iterator["Progress"]:
-    """A bar for each task that reports in. They show only on a terminal, and vanish when done."""
+    """A bar for each task that reports in. They show only on a terminal, and vanish when done.
+
+    A task of 0 steps is of unknown length.
+    """
     if not sys.stderr.isatty():
         yield lambda *_: None
         return
@@ -55,7 +58,7 @@ def progress_bars() -> Iterator["Progress"]:
 
         def report(task: str, done: int, total: int) -> None:
             if task not in tasks:
-                tasks[task] = bars.add_task(task)
-            bars.update(tasks[task], completed=done, total=total)
+                tasks[task] = bars.add_task(task, total=None)
+            bars.update(tasks[task], completed=done, total=total or None)
 
         yield report

@@ -4,12 +4,16 @@ from collections.abc import Callable, Iterable
 from functools import wraps
 from inspect import Parameter, signature
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 from typer import Option
 
+from askdx.cli.output import note, progress_bars
 from askdx.cli.shared import Subset
 from askdx.errors import InputError
+
+if TYPE_CHECKING:
+    from askdx.domain.dataset import Dataset
 
 Reading: TypeAlias = dict[str, Any]  # the keywords of `askdx.read`
 
@@ -62,10 +66,27 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
     return gathering
 
 
+def read_aloud(path: str | Path, **options: Any) -> "Dataset":
+    """Read a data set, and tell the user how it was understood."""
+    import askdx
+
+    with progress_bars() as progress:
+        progress("Reading", 0, 0)
+        data = askdx.read(path, **options)
+    for line in data.notes:
+        note(line)
+    return data
+
+
 def is_model(source: str) -> bool:
     from askdx.api import NAMED_MODELS
+    from askdx.storage import holds_model
 
-    return source in NAMED_MODELS or Path(source).suffix.lower() == ".askdx"
+    return (
+        source in NAMED_MODELS
+        or Path(source).suffix.lower() == ".askdx"
+        or holds_model(Path(source))
+    )
 
 
 def check_output(out: Path, inputs: Iterable[str | Path | None]) -> None:

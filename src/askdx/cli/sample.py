@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from askdx.cli.output import note, printable
-from askdx.cli.reading import Reading, check_output, is_model, reads_data
+from askdx.cli.output import printable
+from askdx.cli.reading import Reading, check_output, is_model, read_aloud, reads_data
 from askdx.errors import InputError
 
 
@@ -37,12 +37,10 @@ def sample(
         model = askdx.load(source)
         catalog, knowledge = model.catalog, planner_of(model, "be sampled").knowledge()
     else:
-        data = askdx.read(source, **reading)
+        data = read_aloud(source, **reading)
         if data.knowledge is None or not data.synthetic:
             raise InputError(f"{source} holds cases: train a model on them, and sample that.")
         catalog, knowledge = data.catalog, data.knowledge
-        for line in data.notes:
-            note(line)
     check_table(out, count, len(catalog.findings))
     cases = draw_cases(catalog, knowledge, count, np.random.default_rng(seed))
     write_table(case_frame(catalog, cases), out)

@@ -1,12 +1,9 @@
 """The arguments and options that several commands take."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
-
-from askdx.errors import InputError
 
 _MODEL = "acute, general, or a model file."
 
@@ -22,13 +19,3 @@ MaxQuestions = Annotated[int | None, Option(help="A hard limit on the questions.
 Miss = Annotated[float, Option(help="How often patients deny a finding that they have.")]
 FalseYes = Annotated[float, Option(help="How often patients affirm one that they lack.")]
 Ray = Annotated[str | None, Option(help="Spread the work: 'local', or a cluster's HOST:PORT.")]
-
-
-def parse_settings(pairs: Iterable[str]) -> dict[str, str]:
-    settings = {}
-    for pair in pairs:
-        name, equals, value = pair.partition("=")
-        if not equals:
-            raise InputError(f"--set takes key=value, not {pair!r}.")
-        settings[name.strip().replace("-", "_")] = value.strip()
-    return settings

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Option
 
-from askdx.cli.output import note, progress_bars
-from askdx.cli.reading import Reading, check_model_output, reads_data
-from askdx.cli.shared import Data, Preset, parse_settings
+from askdx.cli.output import note, printable, progress_bars
+from askdx.cli.reading import Reading, check_model_output, read_aloud, reads_data
+from askdx.cli.shared import Data, Preset
 from askdx.cli.summaries import show_held_out, warnings_of
 
 
@@ -33,16 +33,15 @@ def train(
 ) -> None:
     """Fit an agent on a data set's train and validation cases."""
     import askdx
+    from askdx.agents.settings import split_setting
     from askdx.data import tables
     from askdx.data.audit import audit
 
     began = time.perf_counter()
-    overrides = parse_settings(settings or ())
-    dataset = askdx.read(data, like=askdx.load(like).catalog if like else None, **reading)
+    overrides = dict(map(split_setting, settings or ()))
+    dataset = read_aloud(data, like=askdx.load(like).catalog if like else None, **reading)
     out = out or Path(f"{dataset.name}.askdx")
     check_model_output(out, [data, like, reading.get("knowledge")])
-    for line in dataset.notes:
-        note(line)
     if tables.recognises(data):  # a published set's quirks are for `inspect` to show
         for line in warnings_of(audit(dataset)):
             note(line)
@@ -59,5 +58,5 @@ def train(
             note=note,
         )
     model.save(out)
-    print(f"Saved {out}: {agent}, trained in {time.perf_counter() - began:.1f} s.")
+    print(printable(f"Saved {out}: {agent}, trained in {time.perf_counter() - began:.1f} s."))
     show_held_out(model, dataset)

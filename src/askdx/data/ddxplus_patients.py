@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -23,6 +24,7 @@ from askdx.errors import DataError, InputError, unknown
 
 _COLUMNS = ("AGE", "SEX", "PATHOLOGY", "INITIAL_EVIDENCE", "EVIDENCES", "DIFFERENTIAL_DIAGNOSIS")
 _SEXES = {"F": 0, "M": 1, "female": 0, "male": 1}
+_SHOWN = 10  # problems at a time
 _NO_SLOT = -1  # a multiple choice's default
 
 
@@ -130,11 +132,13 @@ class _Reader:
 
     def cases(self, table: pl.DataFrame) -> Cases:
         self.table, everyone = table, np.arange(len(table))
+        self.problems: list[tuple[int, str]] = []
         age = self._numbers(table["AGE"].str.strip_chars(), everyone, "age", MAX_AGE)
         sex = self._look_up(table["SEX"], everyone, self.sexes)
         answers, differential = self._answers(), self._differential()
         condition = self._look_up(table["PATHOLOGY"], everyone, self.conditions)
         initial = self._look_up(table["INITIAL_EVIDENCE"], everyone, self.openings)
+        self._check()
         opening = np.zeros(answers.shape, bool)
         opening[everyone, initial] = True
         answers[everyone, initial] = YES
@@ -154,7 +158,8 @@ class _Reader:
     def _differential(self) -> Floats:
         rows, items = self._items("DIFFERENTIAL_DIAGNOSIS")
         if len(odd := np.flatnonzero(np.bincount(rows) % 2)):
-            raise self._error(odd[0], "DIFFERENTIAL_DIAGNOSIS is not a list of [name, share].")
+            self._blame(odd, "DIFFERENTIAL_DIAGNOSIS is not a list of [name, share].")
+            self._check()
         rows, names, shares = rows[::2], items.gather_every(2), items.gather_every(2, 1)
         conditions = self._look_up(names, rows, self.conditions)
         differential = np.zeros((len(self.table), len(self.catalog.conditions)), np.float32)
@@ -167,29 +172,38 @@ class _Reader:
         """What lies between the commas in a column of Python lists, and the row of each."""
         cells = self.table[column].str.strip_chars()
         if len(broken := (~(cells.str.starts_with("[") & cells.str.ends_with("]"))).arg_true()):
-            raise self._error(broken[0], f"{column} is not a list. Is the file cut off?")
+            self._blame(broken.to_numpy(), f"{column} is not a list. Is the file cut off?")
+            self._check()
         lists = cells.str.split(",")
         return np.repeat(np.arange(len(cells)), lists.list.len().to_numpy()), lists.explode()
 
     def _look_up(self, names: pl.Series, rows: Ints, known: _Spellings) -> Array:
         spellings, codes = factorize(names)
-        numbers: list[int] = []
-        try:
-            for spelling in spellings.to_list():
-                numbers.append(known[spelling])
-        except InputError as error:
-            raise self._error(rows[np.argmax(codes == len(numbers))], str(error)) from None
-        found: Array = np.array(numbers, np.int32).take(codes)
+        numbers = np.zeros(len(spellings), np.int32)
+        for code, spelling in enumerate(spellings.to_list()):
+            try:
+                numbers[code] = known[spelling]
+            except InputError as error:
+                self._blame(rows[codes == code], str(error))
+        found: Array = numbers.take(codes)
         return found
 
     def _numbers(self, texts: pl.Series, rows: Ints, what: str, most: float) -> Floats:
         numbers = texts.cast(pl.Float32, strict=False).to_numpy()
-        if len(wrong := np.flatnonzero(~((numbers >= 0) & (numbers <= most)))):
-            raise self._error(rows[wrong[0]], f"Impossible {what} {texts[int(wrong[0])]!r}.")
+        for wrong in np.flatnonzero(~((numbers >= 0) & (numbers <= most))).tolist():
+            self._blame(rows[wrong : wrong + 1], f"Impossible {what} {texts[wrong]!r}.")
         return numbers
 
-    def _error(self, position: int, message: str) -> DataError:
-        return DataError(f"{self.path}, row {self.table['row'][int(position)]}: {message}")
+    def _blame(self, positions: Ints, problem: str) -> None:
+        self.problems += [(row, problem) for row in self.table["row"].gather(positions[:_SHOWN])]
+        if len(self.problems) >= _SHOWN:
+            self._check()
+
+    def _check(self) -> None:
+        """Raise this block's first problems, one a line."""
+        if self.problems:
+            lines = (f"{self.path}, row {row}: {text}" for row, text in sorted(self.problems))
+            raise DataError("\n".join(islice(lines, _SHOWN)))
 
 
 def _evidence_slots(catalog: Catalog) -> dict[str, int]:

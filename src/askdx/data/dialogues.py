@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
+from askdx.data.public import credit_for
 from askdx.domain.arrays import NO, NOT_ASKED, UNSURE, YES
 from askdx.domain.cases import Cases
 from askdx.domain.catalog import Catalog, Condition, Finding
@@ -60,6 +61,7 @@ def read(path: Path) -> Dataset:
     )
     # SD lists only what is present, and the rest is truly absent. Real dialogues record denials.
     real = any(_CODES[v] != YES for record in records for told in record[2:] for v in told.values())
+    files = (goal_set, *(folder / name for name in _JSON_SPLITS.values()))
     train, validation, test = (_cases(catalog, splits.get(name, []), real) for name in SPLITS)
     return Dataset(
         folder.resolve().name,
@@ -69,6 +71,7 @@ def read(path: Path) -> Dataset:
         test,
         max_questions=_DIALOGUE_LIMIT if real else _SYNTHETIC_LIMIT,
         dialogues=real,
+        credit=credit_for(next(file for file in files if file.is_file())),
         notes=(f"A symptom that a case does not list is {'unknown' if real else 'absent'}.",),
     )
 
@@ -78,7 +81,8 @@ def _read_goal_set(path: Path) -> dict[str, list[_Record]]:
         with path.open("rb") as file:
             content = _PlainUnpickler(file).load()
     except Exception as error:  # a damaged pickle can raise nearly anything
-        raise DataError(f"{path}: not a readable goal set: {error}.") from error
+        reason = " ".join(str(error).split()).rstrip(".")
+        raise DataError(f"{path}: not a readable goal set: {reason}.") from error
     if not isinstance(content, dict):
         raise DataError(f"{path}: a goal set maps train, validate and test to lists of cases.")
 
@@ -91,9 +95,14 @@ def _read_goal_set(path: Path) -> dict[str, list[_Record]]:
             goal["implicit_inform_slots"],
         )
 
+    keys = {
+        "train": "train",
+        "validation": "dev" if "dev" in content else "validate",
+        "test": "test",
+    }
     return {
         split: _checked(f"{path}, {key}", content.get(key, []), record)
-        for split, key in zip(SPLITS, ("train", "validate", "test"), strict=True)
+        for split, key in keys.items()
     }
 
 

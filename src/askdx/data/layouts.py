@@ -6,7 +6,8 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from askdx.domain.catalog import Catalog
+from askdx.data.public import PUBLIC_SETS
+from askdx.domain.catalog import Catalog, EmptyCatalogError
 from askdx.domain.dataset import Dataset
 from askdx.errors import DataError, InputError
 
@@ -29,7 +30,8 @@ def read(
     options = {name: value for name, value in options.items() if value is not None}
     try:
         if not path.exists():
-            raise DataError(f"{path}: there is no such file or folder.")
+            hint = f" `askdx get {path}` downloads it." * (str(path) in PUBLIC_SETS)
+            raise DataError(f"{path}: there is no such file or folder.{hint}")
         for name in _READERS:
             reader = import_module(f"askdx.data.{name}")
             if reader.recognises(path):
@@ -43,11 +45,14 @@ def read(
                     )
                 data = reader.read(path, **hints, **options)
                 return with_validation(data) if hold_out else data
+    except EmptyCatalogError as error:
+        raise DataError(f"{path}: {error}") from error
     except OSError as error:
         raise DataError(f"{error.filename or path}: {error.strerror or error}.") from error
     raise DataError(
         f"{path}: not a layout that askdx reads. It reads DDXPlus, SD, MZ-4, Dxy, MZ-10 and "
-        "SymCat folders, hand-over files, and tables (.csv, .tsv, .xlsx, .parquet, .jsonl)."
+        "SymCat folders, hand-overs in askdx's JSON (not FHIR), and tables (.csv, .tsv, .xlsx, "
+        ".xls, .ods, .parquet, .jsonl)."
     )
 
 

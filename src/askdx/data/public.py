@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 _GITHUB = "https://raw.githubusercontent.com"
 _MEDBOX = (
@@ -142,3 +143,12 @@ PUBLIC_SETS: Mapping[str, PublicSet] = {
         },
     ),
 }
+
+
+def credit_for(file: Path) -> str:
+    """The credit of the public set that this file is from, whatever it is called; else none."""
+    from hashlib import sha256
+
+    digest = sha256(file.read_bytes()).hexdigest()
+    sets = (s for s in PUBLIC_SETS.values() if digest in (r.sha256 for r in s.files.values()))
+    return next((public.credit for public in sets), "")

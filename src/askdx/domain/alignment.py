@@ -1,5 +1,6 @@
 """Cases of one catalog, laid out for another: a model is scored on data that it never saw."""
 
+import warnings
 from collections.abc import Iterator
 
 import numpy as np
@@ -24,6 +25,8 @@ def aligned(cases: Cases, source: Catalog, target: Catalog) -> Cases:
         error = unknown("condition", source.conditions[strangers[0]].id, target.condition_indices)
         raise DataError(f"{len(strangers)} cases have a condition that the model lacks. {error}")
 
+    _warn_of_lost_options(source, target)
+
     def move(batch: Cases) -> Cases:
         differential = None
         if batch.differential is not None:
@@ -39,6 +42,17 @@ def aligned(cases: Cases, source: Catalog, target: Catalog) -> Cases:
         )
 
     return Cases.join([move(batch) for batch in cases.batches() or [cases]])
+
+
+def _warn_of_lost_options(source: Catalog, target: Catalog) -> None:
+    """Two tables that are read apart can band one measurement differently."""
+    shared = (f for f in source.findings if f.id in target.finding_indices)
+    if lost := [f.id for f in shared if set(f.options) - set(target.finding(f.id).options)]:
+        warnings.warn(
+            f"The model lacks some of the data's options of {', '.join(map(repr, lost[:5]))}, so "
+            "those answers are lost. Read a table with askdx.read(path, like=model.catalog).",
+            stacklevel=4,
+        )
 
 
 def _slot_keys(catalog: Catalog) -> Iterator[tuple[str, str | None]]:

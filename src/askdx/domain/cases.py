@@ -98,20 +98,24 @@ class Cases:
             return self.differential
         return np.equal(self.condition[:, None], np.arange(condition_count)).astype(np.float32)
 
-    def folds(self, count: int, seed: int = 0) -> Ints:
-        """A seeded fold for each case, stratified by condition. The last fold is the smallest."""
-        shuffled = np.random.default_rng(seed).permutation(len(self))
-        fold = np.empty(len(self), np.int64)
-        fold[shuffled[np.argsort(self.condition[shuffled], kind="stable")]] = (
-            np.arange(len(self)) % count
-        )
-        return fold
-
-    def hold_out(self, one_in: int, seed: int = 0) -> tuple[Self, Self]:
-        """The rest, and a stratified share that never takes a condition's only case."""
-        shared = np.bincount(self.condition)[self.condition] > 1
-        held = (self.folds(one_in, seed) == one_in - 1) & shared
+    def hold_out(self, one_in: int) -> tuple[Self, Self]:
+        """The rest, and the share that `held_out` picks."""
+        held = held_out(self.condition, one_in)
         return self[~held], self[held]
 
     def _plane(self, index: int) -> NDArray[np.uint8]:
         return np.unpackbits(self.bits[:, index], axis=1, count=self.slot_count)
+
+
+def folds(condition: Ints, count: int) -> Ints:
+    """A seeded fold for each case, stratified by condition. The last fold is the smallest."""
+    shuffled = np.random.default_rng(0).permutation(len(condition))
+    fold = np.empty(len(condition), np.int64)
+    fold[shuffled[np.argsort(condition[shuffled], kind="stable")]] = np.arange(len(fold)) % count
+    return fold
+
+
+def held_out(condition: Ints, one_in: int) -> Bools:
+    """A stratified share of the cases, which never takes a condition's only one."""
+    held: Bools = (folds(condition, one_in) == one_in - 1) & (np.bincount(condition)[condition] > 1)
+    return held

@@ -18,6 +18,10 @@ from askdx.errors import DataError, unknown
 URGENCIES = ("emergency", "same-day", "routine", "self-care")
 
 
+class EmptyCatalogError(DataError):
+    """No findings or no conditions. Whoever read the file adds its name."""
+
+
 class Kind(StrEnum):
     BINARY = "binary"
     SINGLE = "single"
@@ -70,7 +74,7 @@ class Catalog:
     def __post_init__(self) -> None:
         for what, concepts in (("finding", self.findings), ("condition", self.conditions)):
             if not concepts:
-                raise DataError(f"The data has no {what}s.")
+                raise EmptyCatalogError(f"The data has no {what}s.")
             id, count = Counter(concept.id for concept in concepts).most_common(1)[0]
             if count > 1:
                 raise DataError(f"The {what} {id!r} is defined {count} times.")

@@ -75,6 +75,14 @@ class Slots:
         """[patients, findings]: answered whole, be it with "don't know"."""
         return self.reduce(np.logical_and, answers != NOT_ASKED)
 
+    def without_inapplicable(self, answers: Codes) -> Codes:
+        """A copy in which children are NOT_ASKED wherever their parent is not present."""
+        answers = answers.copy()
+        for family in self.families:
+            absent = np.flatnonzero(answers[:, family.parent_slot] != YES)
+            answers[absent[:, None], family.child_slots] = NOT_ASKED
+        return answers
+
     def _family(self, parent: int) -> Family:
         children = np.flatnonzero(self.parent == parent)
         child_slots = ranges(self.start[children], self.width[children])

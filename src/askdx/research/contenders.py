@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any, Self
 
 from askdx.agents.registry import agent_names
-from askdx.errors import InputError
+from askdx.agents.settings import split_setting
 
 # MA-HRL's ablations, by the paper's names: (two-tier classifier, knowledge graph, entropy reward).
 ABLATIONS = {
@@ -38,7 +38,7 @@ class Contender:
         known = (name for name in (*ABLATIONS, *agent_names()) if name.lower() == spelled)
         system = next(known, name)
         pairs = _BETWEEN_SETTINGS.split(settings) if settings else []
-        return cls(system, dict(map(_pair, pairs)), preset)
+        return cls(system, dict(map(split_setting, pairs)), preset)
 
     @property
     def agent(self) -> str:
@@ -85,13 +85,6 @@ def parse_contenders(agents: Iterable[str], preset: str = "compact") -> list[Con
 def parse_grid(pairs: Iterable[str]) -> dict[str, list[str]]:
     """From "key=value" texts. A key that is given again gets another value to try."""
     grid: dict[str, list[str]] = {}
-    for name, value in map(_pair, pairs):
+    for name, value in map(split_setting, pairs):
         grid.setdefault(name, []).append(value)
     return grid
-
-
-def _pair(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise InputError(f"A setting is written key=value, not {text!r}.")
-    return name.strip().replace("-", "_"), value.strip()

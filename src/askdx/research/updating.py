@@ -9,11 +9,12 @@ import numpy as np
 
 from askdx.agents.planner import Planner
 from askdx.agents.rollout import Evaluation
+from askdx.api import load
 from askdx.data.layouts import read, with_validation
 from askdx.data.tables import handovers
 from askdx.data.tables.records import draw_splits
 from askdx.domain.alignment import aligned
-from askdx.domain.cases import Cases
+from askdx.domain.cases import Cases, folds
 from askdx.domain.catalog import Catalog
 from askdx.domain.dataset import Dataset
 from askdx.errors import DataError, InputError
@@ -35,11 +36,12 @@ class Update:
     notes: tuple[str, ...]
 
 
-def update(model: Model, *sources: Dataset | str | Path, **options: Any) -> Update:
+def update(model: Model | str | Path, *sources: Dataset | str | Path, **options: Any) -> Update:
     """A new model that has also counted these hand-over files or tables of cases.
 
     `options` are those of `askdx.read`.
     """
+    model = load(model) if isinstance(model, str | Path) else model
     planner = planner_of(model, "learn from more cases without retraining")
     sets = _read(model.catalog, sources, options)
     notes = [note for data in sets for note in data.notes]
@@ -115,7 +117,7 @@ def _known(cases: Cases, data: Dataset, model: Model, notes: list[str]) -> Cases
 
 
 def _cross_validated(planner: Planner, cases: Cases, dialogues: bool) -> tuple[Report, Report]:
-    fold = cases.folds(_FOLDS)
+    fold = folds(cases.condition, _FOLDS)
     before, after = Tally(), Tally()
     for number in np.unique(fold):
         taught = planner.updated(cases[fold != number])

@@ -41,10 +41,7 @@ class Counts:
         widths = (1, *[layout.count] * 3, len(layout.start), len(AGE_BANDS), len(SEXES))
         totals = [np.zeros((len(catalog.conditions), width), np.float32) for width in widths]
         for batch in cases.batches():
-            answers = batch.answers()
-            for family in layout.families:
-                absent = np.flatnonzero(answers[:, family.parent_slot] != YES)
-                answers[absent[:, None], family.child_slots] = 0
+            answers = layout.without_inapplicable(batch.answers())
             flags = (
                 np.ones((len(batch), 1), bool),
                 answers == YES,

@@ -61,7 +61,7 @@ def fit(data: Dataset, settings: PlannerSettings, run: Run) -> Weights:
         run.progress("Calibrating", done, 3)
         weights |= _budget_curve(trials, mode)
     small = len(cases) * len(catalog.conditions) in _OPINION_CELLS
-    if small and not data.synthetic and len(catalog.conditions) > 1:
+    if small and not data.synthetic and 1 < len(catalog.conditions) < len(cases):
         weights |= _second_opinion(trials)
     run.progress("Calibrating", 3, 3)
 

@@ -58,11 +58,7 @@ class Posterior:
 
     def evidence(self, state: State) -> Floats:
         """[patients, 2, conditions], from all that is known."""
-        layout, answers = self._layout, state.answers.copy()
-        for family in layout.families:
-            absent = np.flatnonzero(answers[:, family.parent_slot] != YES)
-            answers[absent[:, None], family.child_slots] = NOT_ASKED
-
+        answers = self._layout.without_inapplicable(state.answers)
         evidence = np.tile(self._start, (len(state), 1, 1))
         evidence[:, 0] += self._age[age_band(state.age)] + self._sex[state.sex]
         for span in self._multiple:

@@ -9,7 +9,7 @@ from askdx.agents.planner.agent import Planner
 from askdx.agents.planner.counts import Counts
 from askdx.agents.planner.settings import PlannerSettings
 from askdx.agents.rollout import final_state
-from askdx.domain.cases import Cases
+from askdx.domain.cases import Cases, folds
 from askdx.domain.dataset import Dataset
 from askdx.domain.state import State
 from askdx.domain.transcript import Goal
@@ -31,7 +31,7 @@ class Trials:
     ) -> None:
         self._data, self._settings, self._weights, self._rng = data, settings, weights, rng
         # Synthetic cases were never counted, so they need no folds.
-        fold = cases.folds(1 if data.synthetic else _FOLDS)
+        fold = folds(cases.condition, 1 if data.synthetic else _FOLDS)
         self._folds = [cases[fold == number] for number in np.unique(fold)]
         self.cases = Cases.join(self._folds)  # in the order of every result
 

@@ -6,7 +6,9 @@ from pathlib import Path
 from askdx.domain.catalog import Catalog
 from askdx.domain.dataset import Dataset
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".parquet", ".jsonl", ".ndjson")
+DELIMITED, RECORDS = (".csv", ".tsv", ".txt"), (".jsonl", ".ndjson")
+WORKBOOKS, PARQUET = (".xlsx", ".xlsm", ".xls", ".ods"), (".parquet",)
+SUFFIXES = (*DELIMITED, *WORKBOOKS, *PARQUET, *RECORDS)
 
 
 def recognises(path: Path) -> bool:

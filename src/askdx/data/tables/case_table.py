@@ -1,18 +1,22 @@
 """A table with a row for each case."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from askdx.data.tables import limits
 from askdx.data.tables.columns import Column, fold
-from askdx.data.tables.conditions import conditions_of
+from askdx.data.tables.conditions import conditions_of, diagnosis_column
 from askdx.data.tables.findings import FindingReader
-from askdx.data.tables.kinds import kind_of, looks_personal
+from askdx.data.tables.kinds import kind_of
 from askdx.data.tables.lists import Items
 from askdx.data.tables.mentions import named_in, read_lists
 from askdx.data.tables.names import Names, term_for
 from askdx.data.tables.numbers import Numbers
 from askdx.data.tables.options import FINDING_KINDS, Options
-from askdx.data.tables.patients import read_ages, read_sexes, read_splits
+from askdx.data.tables.patients import ages_from_dates, read_ages, read_sexes, read_splits
+from askdx.data.tables.pivoting import pivot
+from askdx.data.tables.privacy import looks_personal
 from askdx.data.tables.records import MAX_QUESTIONS, Mentions, Records, divided, draw_splits
 from askdx.data.tables.roles import assign_roles, keep_cases, spell_out_codes
 from askdx.data.tables.table import Table, counted, listing, quoted
@@ -32,6 +36,7 @@ class CaseTable:
         spell_out_codes(table)
         self.table, self.options, self.like = table, options, like
         self.yes_no = YesNo(table, options)
+        pivot(table, diagnosis_column(table, options.diagnosis), self.yes_no)
         self.numbers = Numbers(table, options.decimal)
         self.roles = assign_roles(table, options, self.yes_no)
         self.columns: dict[str, Column] = {}  # by the id of their finding
@@ -46,6 +51,9 @@ class CaseTable:
         splits: Ints = np.zeros(len(table), np.int8)
         if "age" in single:
             age = read_ages(table, single["age"], self.numbers)
+        elif dated := ages_from_dates(table, list(self.roles.others)):
+            age, birth = dated
+            del self.roles.others[birth]
         if "sex" in single:
             sex = read_sexes(table, single["sex"])
         if "split" in single:
@@ -93,7 +101,7 @@ class CaseTable:
         indices = names.conditions | {
             fold(c.id): index for index, c in enumerate(strangers, len(like.conditions))
         }
-        catalog = Catalog(like.findings, (*like.conditions, *strangers), like.wording, like.regions)
+        catalog = replace(like, conditions=(*like.conditions, *strangers))
         return catalog, roles.diagnosis.spread([indices.get(k, -1) for k in roles.diagnosis.keys])
 
     def _blank_placeholders(self) -> None:
@@ -233,6 +241,11 @@ class CaseTable:
         every = self.listed[0].names
         if strange := every.chosen(every.where(lambda key: key not in binary)):
             self.table.notes.append(f"Left out, as no yes/no finding: {listing(strange)}.")
+        if len(self.table) >= 20 and np.bincount(affirmed.rows).max(initial=0) == 1:
+            self.table.notes.append(
+                "Each row lists one finding, and is read as a case of its own. If a visit has "
+                "several rows, give them a column with the visit's id."
+            )
         blank = self.options.blank or ("not-asked" if len(denied.rows) else "no")
         meaning = '"not asked", since some are denied'
         if blank == "no":

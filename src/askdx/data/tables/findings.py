@@ -9,10 +9,11 @@ import numpy as np
 
 from askdx.data.tables import bands, headers
 from askdx.data.tables.columns import Column, fold
-from askdx.data.tables.kinds import MOST_OPTIONS, looks_personal
+from askdx.data.tables.kinds import MOST_OPTIONS
 from askdx.data.tables.lists import Items
 from askdx.data.tables.names import Names, term_for
 from askdx.data.tables.numbers import Numbers, Quantity, converted
+from askdx.data.tables.privacy import looks_personal
 from askdx.data.tables.table import Table, counted, listing, quoted
 from askdx.data.tables.vocabulary import DAYS_IN, GRADES, NONE_WORDS, UNSURE_WORDS, words
 from askdx.data.tables.yes_no import OTHER, YesNo

@@ -13,15 +13,11 @@ import fastexcel
 import polars as pl
 from xlsxwriter.utility import xl_col_to_name
 
-from askdx.data.tables import SUFFIXES, limits
+from askdx.data.tables import PARQUET, RECORDS, SUFFIXES, WORKBOOKS, limits
 from askdx.data.tables.columns import Column, Piece, factorize, fold
 from askdx.data.tables.options import Options
 from askdx.data.tables.text import Delimited, IsHeader, decoded, lines_of
 from askdx.errors import DataError, InputError, unknown
-
-DELIMITED, RECORDS = (".csv", ".tsv", ".txt"), (".jsonl", ".ndjson")
-WORKBOOKS, PARQUET = (".xlsx", ".xlsm"), (".parquet",)
-
 
 _BLOCK_CELLS = 2**24
 
@@ -54,7 +50,8 @@ def read_sheets(path: Path, options: Options, is_header: IsHeader) -> list[Sheet
 
 def _workbook(path: Path, wanted: Sequence[str]) -> list[Sheet]:
     try:
-        limits.check_workbook(path)
+        if path.suffix.lower() != ".xls":  # which is no zip, and has at most 256 columns
+            limits.check_workbook(path)
         book = fastexcel.read_excel(path)
         names = {fold(name): name for name in book.sheet_names}
         if missing := [name for name in wanted if fold(name) not in names]:
@@ -69,7 +66,7 @@ def _workbook(path: Path, wanted: Sequence[str]) -> list[Sheet]:
                 sheets.append(Sheet(source, name, _columns(source, [frame], named=False)))
     except (zipfile.BadZipFile, zlib.error, EOFError, fastexcel.FastExcelError) as error:
         raise DataError(
-            f"{path}: not a readable workbook. Is it cut off, or locked with a password?"
+            f"{path}: not a readable workbook. Is it cut off, too large, or locked with a password?"
         ) from error
     return sheets
 

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -112,7 +113,7 @@ def _catalog(handovers: list[Handover], like: Catalog | None) -> Catalog:
     diagnoses = {handover.diagnosis for handover in handovers if handover.diagnosis}
     conditions = tuple(Condition(id) for id in sorted(diagnoses) if id not in known)
     if like is not None:
-        return Catalog(like.findings, like.conditions + conditions, like.wording, like.regions)
+        return replace(like, conditions=like.conditions + conditions)
 
     replies = defaultdict(list)
     for handover in handovers:

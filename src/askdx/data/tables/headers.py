@@ -43,27 +43,32 @@ _ROLES = meanings(
     snomed="snomed ct, snomed code, snomed id",
 )
 
-_IDENTIFIER, FREE_TEXT = "an identifier", "free text"
+DATE, IDENTIFIER, FREE_TEXT = "a date", "an identifier", "free text"
 # A name is of a kind if it has any of the first words, or only the second, or one of the third
 # within it: Chinese has no spaces.
 _NOT_FINDINGS = {
-    "a date": (
-        words("date, dob, birthday, birthdate, timestamp, datetime, datum, fecha, naissance"),
+    DATE: (
+        words(
+            "date, dob, birthday, birthdate, timestamp, datetime, datum, geburtsdatum, fecha, "
+            "naissance"
+        ),
         words("time, year, month, day, visit, arrival, created, updated, at, of, birth, born"),
         ("日期", "出生"),
     ),
-    _IDENTIFIER: (
+    IDENTIFIER: (
         words(
             "id, uuid, identifier, mrn, nhs, ssn, name, names, surname, firstname, lastname, "
             "initials, phone, telephone, tel, email, address, postcode, zip, zipcode, passport, "
             "insurance, doctor, physician, clinician, provider, nurse, unnamed, nom, prénom, "
-            "adresse, téléphone, médecin, nombre, vorname, nachname"
+            "adresse, téléphone, médecin, nombre, vorname, nachname, pid, patientid, visitid, "
+            "subjid, usubjid, attending, practitioner, guardian, kin"
         ),
         words(
             "patient, pt, client, owner, caller, case, record, chart, file, visit, encounter, row, "
             "index, serial, no, nr, n, o, num, number, code, ref, reference, postal, mobile, mail, "
             "e, seen, entered, by, dr, gp, vet, staff, clinic, hospital, room, bed, city, town, "
-            "street, village, dossier"
+            "street, village, dossier, who, person, subject, member, resident, participant, "
+            "pat, hn"
         ),
         ("姓名", "编号", "序号", "病历号", "门诊号", "住院号", "身份证", "电话", "地址", "医生"),
     ),
@@ -79,6 +84,8 @@ _AFTERWARDS = words(
     "traitement, 治疗, 处方"
 )
 _AFTERWARDS_FILLERS = words("given, code, to, drug, medication, antibiotic, antibiotics")
+_BIRTH = words("dob, birth, birthday, birthdate, born, naissance, geburtsdatum, 出生日期")
+_ANSWERS = words("present, presence, answer, value, response, status, reported, result")
 _UNIT = re.compile(r"[(\[（]([^()\[\]（）]{1,60})[)\]）]\s*$")
 
 
@@ -104,6 +111,16 @@ def role_of(name: str) -> str | None:
     return "list" if _ROLES.get(" ".join(parts).rstrip("0123456789 ")) == "list" else None
 
 
+def names_birth(name: str) -> bool:
+    parts = header_words(name)
+    return not _BIRTH.isdisjoint(parts) or "".join(parts) in _BIRTH
+
+
+def names_answer(name: str) -> bool:
+    """Whether the column could say if its row's finding is there."""
+    return not _ANSWERS.isdisjoint(header_words(name))
+
+
 def is_knowledge_header(names: Sequence[str]) -> bool:
     return {"list", "probability"} <= set(map(role_of, names))
 
@@ -124,7 +141,7 @@ def why_no_finding(name: str) -> str | None:
             return what
     if _mentions_diagnosis(parts):
         return "about the diagnosis, and so gives it away"
-    return None if parts else _IDENTIFIER  # "#"
+    return None if parts else IDENTIFIER  # "#"
 
 
 def unit_of(name: str) -> str:

@@ -9,6 +9,7 @@ from askdx.data.tables.bands import lower_edge
 from askdx.data.tables.columns import Column
 from askdx.data.tables.lists import SEPARATOR, Items
 from askdx.data.tables.numbers import QUANTITY, Numbers
+from askdx.data.tables.privacy import why_personal
 from askdx.data.tables.vocabulary import GRADES, UNSURE_WORDS, words
 from askdx.data.tables.yes_no import MOST_SPELLINGS, OTHER, YesNo
 from askdx.domain.arrays import NO, YES, Bools
@@ -21,9 +22,7 @@ _DATE = re.compile(
     r"\d{4}([-/.年])\d\d?[-/.月]\d\d?(?!\d)|\d\d?([-/.])\d\d?\2(?:\d\d){1,2}(?!\d)|\d\d?:\d\d"
     rf"|\d\d?[ -]{_MONTH},?[ -]\d\d|{_MONTH} \d\d?,? \d{{4}}|(?:19|20)\d\d[01]\d[0-3]\d$"
 )
-_CODE = re.compile(r".*@.*\.|[^ ]*\d{3}[^ ]*$|.*\d{3}[ -]?\d{3}")
 _LONG_NUMBER = re.compile(r"\+?\d{7,}$|0\d\d+$")
-_PERSON = re.compile(r"(?:Dr|Mr|Mrs|Ms|Mme)\b|(?:[^\W\d_][^\W\dA-Z_]*[.,]? ?){2,3}$")
 _COUNTING = words(
     "number, count, times, episodes, per, duration, since, temp, temperature, rate, weight"
 )
@@ -58,13 +57,6 @@ def kind_of(column: Column, yes_no: YesNo, numbers: Numbers) -> str:
     return _choice_kind(column)
 
 
-def looks_personal(options: Column) -> Bools:
-    """By value: what only one patient has, and reads like a remark or a reference."""
-    remark = options.where(lambda key: key.count(" ") > 3 or re.search(r"@|\d{4}", key))
-    lone: Bools = remark & (options.counts == 1)
-    return lone
-
-
 def _is_mistyped_binary(column: Column, yes_no: YesNo) -> bool:
     if len(column.values) > MOST_SPELLINGS:
         return False
@@ -94,7 +86,7 @@ def _numeric_kind(column: Column, numbers: Numbers) -> str:
     amounts = amounts[~np.isnan(amounts)]
     if not len(amounts) or (amounts % 1).any() or any(quantity.unit for quantity in quantities):
         return "measurement"
-    unique = len(amounts) == column.filled >= 10
+    unique = len(np.unique(amounts)) == column.filled >= 10
     steps = np.diff(column.spread([0, *(q.amount for q in quantities)])[column.codes > 0])
     if column.share(column.where(_LONG_NUMBER.match)) > _MOSTLY or (
         unique and ((steps > 0).all() or np.ptp(amounts) < 1.2 * len(amounts))
@@ -118,11 +110,8 @@ def _choice_kind(column: Column) -> str:
             kind, options = "multiple", items.names
 
     distinct, filled = len(options.values) - 1, options.filled
-    if distinct > 8 and options.share(options.where(_CODE.match)) > 0.9:
-        return "an identifier"
-    people = np.array([bool(v.istitle() and " " in v and _PERSON.match(v)) for v in options.values])
-    if distinct > 8 and options.share(people) > 0.9:
-        return "a list of people's names"
+    if reason := why_personal(options):
+        return reason
     lone = options.share(options.counts == 1)
     wordy = options.share(options.where(lambda key: key.count(" ") > 4 or len(key) > 50))
     if (

@@ -1,6 +1,5 @@
 """Find the table in a file: its sheet, its header, and the rows that are data."""
 
-import re
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -8,14 +7,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from askdx.data.tables import DELIMITED
 from askdx.data.tables.columns import Column, Piece, cleaned, fold
-from askdx.data.tables.formats import DELIMITED, Sheet, read_sheets
+from askdx.data.tables.formats import Sheet, read_sheets
 from askdx.data.tables.options import Options
 from askdx.data.tables.table import Table, listing, quoted
 from askdx.data.tables.text import HEAD_ROWS, IsHeader, find_header
+from askdx.data.tables.vocabulary import TOTAL
 from askdx.errors import DataError
-
-_TOTAL = re.compile(r"(grand |sub ?)?(totals?|totaux|sum|summe|gesamt|合计|总计)\b.{0,12}")
 
 
 def load_table(
@@ -116,7 +115,7 @@ def _tidy(table: Table, options: Options) -> None:
         table.drop(repeated, "with the header again")
     if len(table):
         first = next((text for column in table.columns if (text := column.cell(-1))), "")
-        if _TOTAL.fullmatch(fold(first)) and not _is_usual(table, first):
+        if TOTAL.fullmatch(fold(first)) and not _is_usual(table, first):
             table.drop(np.arange(len(table)) == len(table) - 1, "of totals")
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from askdx.data.tables import limits
 from askdx.data.tables.columns import Column
-from askdx.data.tables.kinds import looks_personal
 from askdx.data.tables.lists import Items
+from askdx.data.tables.privacy import looks_personal
 from askdx.data.tables.table import Table, counted, listing
 from askdx.data.tables.vocabulary import DENIALS, NONE_WORDS, PLACEHOLDERS, UNSURE_WORDS
 

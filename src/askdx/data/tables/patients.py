@@ -2,8 +2,10 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 import numpy as np
+import polars as pl
 
 from askdx.data.tables import headers
 from askdx.data.tables.columns import Column
@@ -15,6 +17,7 @@ from askdx.domain.dataset import SPLITS
 
 _UNSTATED = {"", *PLACEHOLDERS, *UNSURE_WORDS}
 _RANGE = re.compile(rf"({NUMBER}) ?(?:-|–|to) ?({NUMBER}.*)")
+_DATE_FORMATS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%b-%d-%Y")
 _YEARS_AND_MONTHS = re.compile(r"(\d+) ?(?:y[a-z]*|ans?|岁) ?(\d+) ?(?:m[a-z]*|个?月)")
 
 
@@ -42,6 +45,47 @@ def read_ages(table: Table, column: Column, numbers: Numbers) -> Floats:
     by_row: Floats = column.spread(ages)
     _note(table, column, f"the age in {unit}{groups}", int(np.isnan(by_row).sum()))
     return by_row
+
+
+def ages_from_dates(table: Table, columns: Sequence[Column]) -> tuple[Floats, Column] | None:
+    """The age at the visit and the column of births, if the dates leave no doubt about it."""
+    dates = [c for c in columns if c.filled and headers.why_no_finding(c.name) == headers.DATE]
+    birth = next((column for column in dates if headers.names_birth(column.name)), None)
+    if birth is None:
+        return None
+    readings = {column: found for column in dates if (found := _readings(column))}
+    visits = [column for column in readings if column is not birth]
+    if birth in readings and len(visits) == 1:
+        born, seen = readings[birth], readings[visits[0]]
+        if shared := born.keys() & seen.keys():  # one column settles the other's day and month
+            born, seen = ({key: days[key] for key in shared} for days in (born, seen))
+        if len(born) == len(seen) == 1:
+            days = visits[0].spread(*seen.values()) - birth.spread(*born.values())
+            ages: Floats = (days / DAYS_IN["years"]).astype(np.float32)
+            wrong = np.flatnonzero((ages < 0) | (ages > MAX_AGE))
+            table.blame(birth, wrong, f"it gives no age from 0 to {MAX_AGE} years at the visit.")
+            meaning = f"the date of birth, which gives the age at {quoted(visits[0].name)}"
+            _note(table, birth, meaning, int(np.isnan(ages).sum()))
+            return ages, birth
+    table.notes.append(
+        f"No age is worked out from {quoted(birth.name)}: that takes one other column of dates, "
+        "the visit's, and dates as clear as 1980-01-31."
+    )
+    return None
+
+
+def _readings(column: Column) -> dict[str, Floats]:
+    """For each format that fits all of a column's dates, the number of each value's day."""
+    texts = pl.Series(column.keys).str.replace(r"[ t]\d\d?:.*|日$", "")
+    texts = texts.str.replace_all(r"[/.,年月 ]+", "-")
+    stated = column.where(lambda key: key not in _UNSTATED)
+    if not stated.any() or not texts.filter(stated).str.contains(r"\d{4}").all():
+        return {}
+    days = {
+        format: texts.str.to_date(format, strict=False).cast(pl.Float64).to_numpy()
+        for format in _DATE_FORMATS
+    }
+    return {format: found for format, found in days.items() if not np.isnan(found[stated]).any()}
 
 
 def read_sexes(table: Table, column: Column) -> Codes:

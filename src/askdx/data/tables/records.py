@@ -10,7 +10,7 @@ from askdx.data.synthetic import draw_opening
 from askdx.data.tables.columns import Column
 from askdx.data.tables.table import counted
 from askdx.domain.arrays import NO, NOT_ASKED, YES, Bools, Codes, Floats, Ints
-from askdx.domain.cases import Cases
+from askdx.domain.cases import Cases, held_out
 from askdx.domain.catalog import Catalog
 from askdx.domain.dataset import SPLITS
 
@@ -89,9 +89,7 @@ class Records:
 
 def draw_splits(condition: Ints, notes: list[str]) -> Ints:
     """A seeded, stratified fifth for testing, which never takes a condition's only case."""
-    nothing = np.zeros((len(condition), 0), np.int8)
-    fold = Cases.of(condition, nothing, nothing.astype(bool)).folds(_TEST_ONE_IN)
-    held = (fold == _TEST_ONE_IN - 1) & (np.bincount(condition)[condition] > 1)
+    held = held_out(condition, _TEST_ONE_IN)
     notes.append(
         f"No split is given, so a seeded fifth ({counted(int(held.sum()), 'case')}) was held out "
         "for testing."

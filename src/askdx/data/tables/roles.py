@@ -10,6 +10,7 @@ from askdx.data.tables.columns import Column, fold
 from askdx.data.tables.conditions import FACTS, by_condition, diagnosis_column, proper
 from askdx.data.tables.numbers import QUANTITY
 from askdx.data.tables.options import FINDING_KINDS, Options
+from askdx.data.tables.privacy import gives_someone_away
 from askdx.data.tables.table import Table, quoted
 from askdx.data.tables.vocabulary import NO_DIAGNOSIS, PLACEHOLDERS
 from askdx.data.tables.yes_no import YesNo
@@ -40,7 +41,9 @@ def keep_cases(table: Table, options: Options) -> None:
             f"{table.title}: {quoted(diagnosis.name)} gives no diagnosis in {undiagnosed.sum():,} "
             f"of {len(table):,} rows. Each row must be one case; merged cells count as blank."
         )
+    personal = diagnosis.spread(gives_someone_away(diagnosis))[~undiagnosed]
     table.drop(undiagnosed, "without a diagnosis")
+    table.drop(personal, "with a person's name, number or a date in the diagnosis")
 
     diagnosis = diagnosis_column(table, options.diagnosis)
     others = [column.codes > 0 for column in table.columns if column is not diagnosis]

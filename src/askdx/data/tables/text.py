@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
@@ -12,11 +13,14 @@ from typing import IO, TypeAlias
 import polars as pl
 
 from askdx.data.tables import limits
+from askdx.data.tables.columns import fold
+from askdx.data.tables.vocabulary import TOTAL
 from askdx.errors import DataError, InputError
 
 HEAD_ROWS = 50  # the header is among these
 IsHeader: TypeAlias = Callable[[Sequence[str]], bool]
 _BLOCK_CHARACTERS, _BLOCK_CELLS = 2**23, 2**19
+_FOOTER_CELLS = 2  # as in "Exported by, reception"
 
 
 def find_header(rows: Sequence[Sequence[str]], is_header: IsHeader) -> tuple[bool, int, int]:
@@ -26,9 +30,25 @@ def find_header(rows: Sequence[Sequence[str]], is_header: IsHeader) -> tuple[boo
     """
     widths = [sum(map(bool, row)) for row in rows]
     fullest = sorted(range(len(rows)), key=lambda index: -widths[index])
-    found = next((i for i in fullest if widths[i] > 1 and is_header(rows[i])), None)
+    fitting = (i for i in fullest if widths[i] > 1 and is_header(rows[i]))
+    found = next((i for i in fitting if not _is_a_case(rows, widths, i)), None)
     index = fullest[0] if found is None else found
     return found is not None, widths[index], index
+
+
+def _is_a_case(rows: Sequence[Sequence[str]], widths: Sequence[int], index: int) -> bool:
+    """Whether a row lies below one nearly as wide, and has a cell that other rows have too.
+
+    A case with "No diagnosis" would pass for a header, and its cells for findings' names.
+    """
+    if max(widths[:index], default=0) < max(0.75 * widths[index], 2):
+        return False
+    others = set(map(tuple, rows)) - {tuple(rows[index])}
+    return any(
+        sum(row[at : at + 1] == (cell,) for row in others) > 1
+        for at, cell in enumerate(rows[index])
+        if cell
+    )
 
 
 @contextmanager
@@ -72,7 +92,8 @@ class Delimited:
         headers = {mark: find_header(rows, is_header) for mark, rows in readings.items()}
         self.separator = max(headers, key=lambda mark: headers[mark][:2])
         self.header = headers[self.separator][2]  # its row's index
-        self.names = readings[self.separator][self.header]
+        self.names, *below = readings[self.separator][self.header :]
+        self.is_rectangle = {len(row) for row in below[:-1] if row} == {len(self.names)}
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
         """The columns are called by their positions."""
@@ -83,8 +104,21 @@ class Delimited:
             if frame is None:
                 yield from self._as_typed(chain(io.StringIO("".join(parts)), self.lines), done)
                 return
-            yield frame
             done, start = done + len(frame), ""
+            self._check_end(parts[2] or "".join(parts), done)
+            yield frame
+
+    def _check_end(self, text: str, row: int) -> None:
+        """A last line that stops short, where the first ones are all whole, was cut off."""
+        line, width = text.rpartition("\n")[2], len(self.names)
+        if line.count('"') % 2 or not self.is_rectangle:
+            return
+        cells = re.sub('"[^"]*"', "", line).split(self.separator)
+        if _FOOTER_CELLS < len(cells) < width and not TOTAL.match(fold(line.strip('"'))):
+            raise DataError(
+                f"{self.path}, row {row}: the file ends after {len(cells)} of the row's {width} "
+                "cells. Is it cut off? If it is whole, end it with a line break."
+            )
 
     def _well_formed(self, content: bytes) -> pl.DataFrame | None:
         """Polars is six times as fast as `csv`, but takes no stray quote and names no row."""

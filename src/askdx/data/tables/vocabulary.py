@@ -1,5 +1,7 @@
 """The words that people put in cells, as `fold` leaves them."""
 
+import re
+
 
 def words(text: str) -> frozenset[str]:
     return frozenset(word.strip() for word in text.split(","))
@@ -38,6 +40,7 @@ PLACEHOLDERS = DASHES | words(
     "#div/0!, #ref!, #name?, #num!, #null!"
 )
 NO_DIAGNOSIS = PLACEHOLDERS | UNSURE_WORDS | words("pending, tbd, tbc, 待查")
+TOTAL = re.compile(r"(grand |sub ?)?(totals?|totaux|sum|summe|gesamt|合计|总计)\b.{0,12}")
 DENIALS = ("no ", "not ", "denies ", "without ", "pas de ", "sans ", "-", "无")
 
 # Options are shown in this order, before any others.

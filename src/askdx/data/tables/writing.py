@@ -8,9 +8,8 @@ import polars as pl
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
-from askdx.data.tables import SUFFIXES, limits
+from askdx.data.tables import DELIMITED, PARQUET, RECORDS, limits
 from askdx.data.tables.columns import FORMULA
-from askdx.data.tables.formats import DELIMITED, PARQUET, RECORDS
 from askdx.domain.arrays import NO, SEXES, UNSURE, YES, Bools, Codes
 from askdx.domain.cases import Cases
 from askdx.domain.catalog import Catalog, Finding, Kind
@@ -24,7 +23,7 @@ _WORDS = pl.Series([None, "yes", "no", "unsure"], dtype=pl.Enum(["yes", "no", "u
 
 def check_table(path: Path, rows: int, columns: int) -> None:
     """Refuse a table that its format cannot hold, or that askdx would not read back."""
-    writable = [suffix for suffix in SUFFIXES if suffix != ".xlsm"]
+    writable = (*DELIMITED, ".xlsx", *PARQUET, *RECORDS)
     if path.suffix.lower() not in writable:
         raise InputError(f"{path}: end the name with one of {', '.join(writable)}.")
     limits.check(path, rows * columns, limits.MAX_CELLS, "cells")
