@@ -1,3 +1,4 @@
+import io
 import json
 import subprocess
 import sys
@@ -51,6 +52,14 @@ def test_bad_input_gets_one_line(capsys, arguments, named):
 def test_a_model_is_known_by_its_content(tmp_path, capsys):
     askdx.load().save(tmp_path / "plain")
     assert "planner" in run(capsys, "inspect", tmp_path / "plain")[1]
+
+
+def test_names_that_the_terminal_cannot_show_are_escaped(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", screen := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    with pytest.raises(SystemExit):
+        main(["inspect", VISITS])
+    screen.seek(0)
+    assert r"\xb0C" in screen.read()
 
 
 def test_an_interview_imports_nothing_heavy():

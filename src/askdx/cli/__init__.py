@@ -1,5 +1,6 @@
 """The command line: arguments in, library calls, output. Each command imports what it needs."""
 
+import io
 import sys
 
 import typer
@@ -31,6 +32,8 @@ for command in (ask, serve, train, evaluate, inspect, catalog, update, sample, c
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     if arguments == ["--version"]:
         print(f"askdx {__version__}")
         return

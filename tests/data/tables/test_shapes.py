@@ -20,6 +20,11 @@ def test_a_row_for_each_finding_equals_a_row_for_each_visit(read, content):
     assert "6 rows make 3 cases" in " ".join(long.notes)
 
 
+def test_one_cell_with_two_findings_does_not_part_the_visits(read):
+    rows = "".join(f"v{n},fever,flu\nv{n},cough,flu\n" for n in range(10))
+    assert len(read(f"visit id,symptom,diagnosis\n{rows}v0,rash; ache,flu\n").train) == 10
+
+
 def test_one_doctors_patients_are_not_one_case(read):
     data = read("doctor,symptom,diagnosis\n" + "a,fever,flu\na,cough,flu\nb,cough,cold\n" * 8)
     assert len(data.train) == 24

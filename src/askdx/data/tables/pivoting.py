@@ -13,13 +13,14 @@ from askdx.data.tables.yes_no import YesNo
 from askdx.domain.arrays import NO, YES, Bools, Ints
 
 _FEWEST_ROWS_A_VISIT = 1.2
+_MOST_LISTS = 0.1  # the share of rows that may name several findings all the same
 _MOST_REPEATS = 0.05  # the share of rows that may name a finding which their visit has already
 
 
 def pivot(table: Table, diagnosis: Column, yes_no: YesNo) -> None:
     """Join the rows that agree in identifiers, dates, age, sex and diagnosis, if any do."""
     named = [c for c in table.columns if headers.role_of(c.name) == "list" and not yes_no.fits(c)]
-    if len(named) != 1 or any(map(SEPARATOR.search, named[0].values)):
+    if len(named) != 1 or named[0].share(named[0].where(SEPARATOR.search)) > _MOST_LISTS:
         return
     names = named[0]
     keys = [c for c in table.columns if c is diagnosis or _tells_visits_apart(c)]
