@@ -12,10 +12,10 @@ from askdx.cli import main
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_it_serves_quietly_and_stops_on_ctrl_c(toy, tmp_path, workers):
-    toy.save(tmp_path / "toy.askdx")
+    toy.save(tmp_path / "clinic.askdx")
     command = [sys.executable, "-m", "askdx", "serve", "--port", "0", "--workers", str(workers)]
     with subprocess.Popen(
-        [*command, "--model", "toy.askdx", "--model", "acute"],
+        [*command, "--model", "clinic.askdx", "--model", "acute"],
         cwd=tmp_path,
         env={**os.environ, "ASKDX_API_KEY": "correct-horse"},
         stdout=subprocess.PIPE,
@@ -27,7 +27,8 @@ def test_it_serves_quietly_and_stops_on_ctrl_c(toy, tmp_path, workers):
             with httpx.Client(base_url=url, trust_env=False, timeout=120) as client:
                 assert client.get("/v1/models").status_code == 401
                 client.headers["App-Key"] = "correct-horse"
-                assert len(client.get("/v1/models").json()["models"]) == 2
+                models = client.get("/v1/models").json()["models"]
+                assert [each["name"] for each in models] == ["clinic", "acute"]
                 assert client.get("/v3/search?phrase=fever").json()[0]["id"] == "s_fever"
                 assert client.post("/v1/next", json={"complaint": "fever"}).json()["question"]
                 assert client.post("/v1/next", json={"fever": True}).status_code == 422
@@ -35,7 +36,7 @@ def test_it_serves_quietly_and_stops_on_ctrl_c(toy, tmp_path, workers):
             process.send_signal(signal.SIGINT)
         assert process.communicate(timeout=60)[0] == ""
     assert process.returncode == 0
-    assert [path.name for path in tmp_path.iterdir()] == ["toy.askdx"]
+    assert [path.name for path in tmp_path.iterdir()] == ["clinic.askdx"]
 
 
 def test_a_port_in_use_gets_one_line(client):

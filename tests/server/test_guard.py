@@ -6,8 +6,8 @@ import pytest
 from askdx.consult.interview import Interview
 from askdx.errors import InputError
 from askdx.server import Access
+from askdx.server.access import access_for
 from askdx.server.guard import MAX_BODY_BYTES
-from askdx.server.launch import access_for
 from tests.server.running import running
 
 KEY = "correct-horse"

@@ -153,6 +153,7 @@ def test_parse_and_search(api, connect):
     assert parsed["tokens"][0] == "I"
     assert api.search("fever", 30, max_results=1) == [{"id": "s_e_91", "label": "Fever"}]
     assert all(each["id"][0] == "p" for each in api.search("smok", 30, types=["risk_factor"]))
+    assert api.search("suicidal", 30)[0]["id"].startswith("s_screen-")
     assert connect("infermedica-fr").search("fievre", 30)[0] == {"id": "s_e_91", "label": "Fièvre"}
 
 
@@ -197,6 +198,8 @@ def test_the_lists_agree(api):
     gerd, site = api.condition_details("c_gerd", 30), api.symptom_details("s_e_55--v_29", 30)
     assert (gerd["triage_level"], gerd["extras"]["icd10_code"]) == ("consultation", "K21.9")
     assert (site["parent_id"], site["parent_relation"]) == ("s_e_53", "location")
+    assert site["sex_filter"] == "both"
+    assert api.symptom_details("s_e_55--v_168", 30)["sex_filter"] == "male"
     assert site["id"] in {each["id"] for each in api.symptom_details("s_e_53", 30)["children"]}
 
 

@@ -109,6 +109,31 @@ def test_search_offers_only_what_the_person_can_have(client):
     assert "E_167" not in found("male")
 
 
+def test_search_finds_a_red_flag_that_is_no_finding(client):
+    claim, *_ = client.post("/v1/search", json={"phrase": "suicidal"}).json()
+    result = client.post("/v1/assessment", json={"entries": [claim["entry"]]}).json()
+    assert result["urgency"] == "emergency"
+
+
+def test_the_other_sexs_body_sites_are_not_offered_unless_named(client):
+    testicle, vagina = "V_168", "V_186"
+
+    def offered(sex, told=True, **options):
+        opening = {"id": "E_53" if told is True else "E_55", "reply": told, "source": "opening"}
+        case = {"sex": sex, "age": 30, "entries": [opening], **options}
+        while (asked := client.post("/v1/next", json=case).json()["question"])["id"] != "E_55":
+            reply = [] if asked["kind"] == "multiple" else None
+            case["entries"].append({"id": asked["id"], "reply": reply, "source": asked["source"]})
+        return {testicle, vagina} & {option["id"] for option in asked["options"]}
+
+    assert (offered("male"), offered("female")) == ({testicle}, {vagina})
+    assert offered(None) == offered("male", screen=False) == {testicle, vagina}
+    assert offered("male", {vagina: True}) == {testicle, vagina}
+    for sex, found in ("male", True), ("female", False):
+        response = client.post("/v1/search", json={"phrase": "testicle", "sex": sex})
+        assert (testicle in response.text) == found
+
+
 def test_models_that_share_a_name_and_a_language_of_their_own(toy):
     spanish = {"es": Wording(findings={"fever": Term("Fiebre", "¿Tiene fiebre?")})}
     translated = toy.with_catalog(replace(toy.catalog, wording=spanish))
@@ -172,6 +197,16 @@ def test_malformed_json(client, path, content):
     response = client.post(path, content=content, headers={"Content-Type": "application/json"})
     assert response.status_code == 400
     assert "body" in response.json()["message"]
+
+
+def test_a_wrong_call_points_to_the_fix(client):
+    for response, status, hint in (
+        (client.get("/docs"), 404, "/openapi.json"),
+        (client.get("/v1/next"), 405, "another method"),
+        (client.post("/v3/parse", data={"text": "cough"}), 400, "Content-Type"),
+    ):
+        assert response.status_code == status
+        assert hint in response.json()["message"]
 
 
 def test_a_volunteered_answer_corrects_an_earlier_one(client):

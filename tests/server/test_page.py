@@ -236,6 +236,34 @@ def test_french_and_a_change_of_language_midway(visit):
     assert visitor.page.get_attribute("html", "lang") == "en"
 
 
+def test_a_complaint_that_meant_nothing_is_read_again_in_the_language_chosen(visit):
+    visitor = visit()
+    visitor.describe("je tousse")
+    visitor.press("Continue")
+    assert visitor.text("h1") == "We did not recognise a symptom"
+    with visitor.moving_on():
+        visitor.page.get_by_label("Language").select_option("fr")
+    assert visitor.page.get_by_label("Toux").is_checked()
+
+
+def test_a_refused_transcript_can_be_stepped_back_from(visit):
+    visitor = begin(visit())
+    first = visitor.question()
+    visitor.page.evaluate(
+        """() => {
+          const visit = JSON.parse(sessionStorage["askdx.visit"]);
+          visit.answers.push({ id: "from another model", reply: true });
+          sessionStorage["askdx.visit"] = JSON.stringify(visit);
+        }"""
+    )
+    visitor.page.reload()
+    assert visitor.text("h1") == "Something went wrong"
+    assert "emergency number" in visitor.text()
+    visitor.audit("error")
+    visitor.press("Back")
+    assert visitor.question() == first
+
+
 def test_markup_stays_text_behind_a_key_with_a_model_without_urgency(visit, toy):
     markup = "<u>under</u> & <img src=x>"
     words = Wording(
@@ -245,10 +273,12 @@ def test_markup_stays_text_behind_a_key_with_a_model_without_urgency(visit, toy)
     model = toy.with_catalog(replace(toy.catalog, wording={"en": words}))
     with running([model], Access(api_key="correct-horse")) as address:
         visitor = visit(address)
+        visitor.page.get_by_label("Access key").fill("wrong")
+        visitor.press("Continue")
+        assert "not accepted" in visitor.text("main [role=alert]")
         visitor.audit("key")
-        for key in ("wrong", "correct-horse"):
-            visitor.page.get_by_label("Access key").fill(key)
-            visitor.press("Continue")
+        visitor.page.get_by_label("Access key").fill("correct-horse")
+        visitor.press("Continue")
         begin(visitor, f"fever, {markup}").finish()
         assert "cannot tell how urgent" in visitor.text("h1")
         assert markup in visitor.text(".condition")

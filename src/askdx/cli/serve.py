@@ -35,16 +35,15 @@ def serve(
     """Serve the patients' page at /, the API under /v1 and Infermedica's under /v3."""
     # A request's arrays are too small to share among threads; --workers uses the other cores.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    from askdx.api import load
-
     with needs_extra("server"):
         from askdx.server import create_app, launch
+        from askdx.server.access import access_for
 
-    access = launch.access_for(host, api_key, public, allow_host or [], allow_origin or [])
+    access = access_for(host, api_key, public, allow_host or [], allow_origin or [])
     models = model or ["acute"]
     with launch.listen(host, port) as listener:
         # Built even for workers, so that a bad model is one line here and not a crash in each.
-        app = create_app([load(name) for name in models], access)
+        app = create_app(launch.open_models(models), access)
         typer.echo(f"askdx is at {launch.address(listener)} (Ctrl+C stops it)")
         if workers == 1:
             launch.run(app, listener)

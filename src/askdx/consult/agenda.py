@@ -28,10 +28,18 @@ def next_question(situation: Situation, goal: Goal) -> Question | None:
         question = _screened(situation, room)
     if question is None:
         return None
+    if situation.screen and question.kind is Kind.MULTIPLE:
+        question = _without_other_sex_sites(situation, question)
     limit = situation.practice.agent.limit(goal)
     expected = min(limit, limit / 2 if goal.budget is None else goal.budget)
     expected += _SCREENING_QUESTIONS * situation.screen
     return question.but(number=asked + 1, progress=asked / max(expected, asked + 2))
+
+
+def _without_other_sex_sites(situation: Situation, question: Question) -> Question:
+    """One that the person has named stays."""
+    hidden = situation.practice.other_sex_sites(situation.transcript.sex) - {*question.selected}
+    return question.but(options=tuple(o for o in question.options if o.id not in hidden))
 
 
 def _screened(situation: Situation, room: int | None) -> Question | None:

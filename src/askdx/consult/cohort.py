@@ -39,6 +39,12 @@ class Practice:
         limits = rules()["asked_from"] if self.is_acute else {}
         self.asked_from = np.array([limits.get(f.id, 0) for f in agent.catalog.findings])
         self.grown_up = float(self.asked_from.max())
+        sites = rules()["sites_of"] if self.is_acute else {}
+        self.site_sexes: dict[str, str] = {id: sex for sex in sites for id in sites[sex]}
+
+    def other_sex_sites(self, sex: str | None) -> set[str]:
+        """The body sites that a person of this sex is not offered."""
+        return {id for id, owner in self.site_sexes.items() if sex not in (None, owner)}
 
     def belief_at_home(self, state: State) -> Floats:
         """One person's, from their yeses alone and with minor illnesses as common as they are."""

@@ -16,11 +16,11 @@ _ON_THE_LIST = 0.01  # the least share of a differential
 _MOST_REASONS = 6
 
 
-def conclude(situation: Situation) -> Assessment:
+def conclude(situation: Situation, reasons: bool) -> Assessment:
     practice, out_of_scope = situation.practice, situation.out_of_scope
     phrasebook = practice.phrasebook
     messages = phrasebook.messages
-    conditions = _ranked(situation, situation.belief, above=-1)
+    conditions = _ranked(situation, situation.belief, reasons, above=-1)
     shares = practice.agent.differential(situation.state)[0]
     settled = not (out_of_scope or situation.stopped_early) or situation.confirmed
     likely = [c for c in conditions[:_LEADING] if settled and c.probability >= _WORTH_SHOWING]
@@ -38,7 +38,7 @@ def conclude(situation: Situation) -> Assessment:
     return Assessment(
         conditions=conditions,
         likely=tuple(likely),
-        differential=_ranked(situation, shares, above=_ON_THE_LIST),
+        differential=_ranked(situation, shares, reasons, above=_ON_THE_LIST),
         urgency=urgency,
         headline=level["headline"],
         advice=" ".join(filter(None, [level["advice"], *actions])),
@@ -67,10 +67,12 @@ def _plain(situation: Situation, index: int, probability: float) -> RankedCondit
     return RankedCondition(condition.id, name, probability, condition.urgency, condition.icd10)
 
 
-def _ranked(situation: Situation, shares: Floats, above: float) -> tuple[RankedCondition, ...]:
+def _ranked(
+    situation: Situation, shares: Floats, reasons: bool, above: float
+) -> tuple[RankedCondition, ...]:
     values = np.where(situation.state.possible[0], shares, 0).astype(np.float64).tolist()
     return tuple(
-        (explained if rank < _LEADING else _plain)(situation, index, values[index])
+        (explained if reasons and rank < _LEADING else _plain)(situation, index, values[index])
         for rank, index in enumerate(np.argsort(-shares, kind="stable").tolist())
         if values[index] > above
     )

@@ -102,12 +102,16 @@ def opening_entries(
     parsed = parser_for(catalog, language).parse(complaint)
     signs = reader_for(own_language(catalog, language)).read(complaint)
     said: dict[str, Reply] = dict(parsed.findings)
-    for flag in matches(affirmed(signs) | age_signs(age)).raised:
-        said[flags_id([flag.id])] = True
+    said |= dict.fromkeys(raised_flags(signs, age), True)
     if (days := parsed.duration_days) is not None:
         said[DURATION] = next(id for id, limit in _DAYS_BELOW.items() if days < limit)
     said[SIGNS] = signs
     return tuple(Entry(id, reply, Source.OPENING) for id, reply in said.items())
+
+
+def raised_flags(signs: Mapping[str, bool | None], age: float | None) -> list[str]:
+    """The entry ids of the red flags that a text's signs raise at this age."""
+    return [flags_id([flag.id]) for flag in matches(affirmed(signs) | age_signs(age)).raised]
 
 
 def _checked_signs(reply: Reply) -> Mapping[str, bool | None]:

@@ -119,9 +119,12 @@ class Interview:
         """A clinician confirms a condition. Red flags still count."""
         self._review(condition, confirmed=True)
 
-    def assessment(self) -> Assessment:
-        """What the answers so far come to. It can be asked for at any point."""
-        return conclude(self._now)
+    def assessment(self, *, reasons: bool = True) -> Assessment:
+        """What the answers so far come to. It can be asked for at any point.
+
+        Most of its cost is `reasons`: the answers for and against each leading condition.
+        """
+        return conclude(self._now, reasons)
 
     def explain(self, condition: str) -> RankedCondition:
         """Any condition, with the answers for and against it."""

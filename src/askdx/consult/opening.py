@@ -6,7 +6,7 @@ from typing import Any
 
 from askdx.agents.contract import Agent
 from askdx.agents.replay import replay
-from askdx.consult.entries import opening_entries
+from askdx.consult.entries import opening_entries, raised_flags
 from askdx.consult.parsing import parser_for
 from askdx.consult.red_flags import matches
 from askdx.consult.signs import affirmed, own_language, reader_for
@@ -57,14 +57,17 @@ def search(
     language: str = "en",
     limit: int = 8,
 ) -> list[Claim]:
-    """What a half-typed phrase may mean, among the findings that the person can have."""
+    """What a half-typed phrase may mean: any red flag in it, then findings that are possible."""
     catalog = agent.catalog
+    signs = reader_for(own_language(catalog, language)).read(phrase)
+    found = [Entry(id, True, Source.OPENING) for id in raised_flags(signs, age)]
+    hidden = practice_of(agent, language).other_sex_sites(sex)
     blank = replay(agent, Transcript(age, sex), Goal())
     possible = catalog.possible_findings(blank.age, blank.sex)[0]
-    found = [
+    found += [
         Entry(each.finding, True if each.option is None else {each.option: True}, Source.OPENING)
         for each in parser_for(catalog, language).search(phrase, len(catalog.findings))
-        if possible[catalog.finding_index(each.finding)]
+        if possible[catalog.finding_index(each.finding)] and each.option not in hidden
     ]
     return list(_claims(agent, found[:limit], language))
 

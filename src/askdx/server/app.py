@@ -12,7 +12,8 @@ from starlette.staticfiles import StaticFiles
 from askdx import builtin
 from askdx.model import Model
 from askdx.server import infermedica, native
-from askdx.server.guard import Access, Guard
+from askdx.server.access import Access
+from askdx.server.guard import Guard
 from askdx.server.refusals import REFUSED, handle_errors
 from askdx.server.routing import JsonRoute
 from askdx.server.served import Served

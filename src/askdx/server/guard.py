@@ -4,15 +4,14 @@ import hmac
 import logging
 import traceback
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from askdx.server.access import Access
 from askdx.server.refusals import refusal
 
 MAX_BODY_BYTES = 256 * 1024
-LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
 
 _API_HEADERS = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
 _PAGE_HEADERS = [
@@ -31,17 +30,6 @@ _NO_KEY = "This server needs its API key: send 'Authorization: Bearer KEY' or 'A
 _WRONG_HOST = "This server does not go by that Host. If it should, start it with --allow-host."
 
 logger = logging.getLogger("askdx.server")
-
-
-@dataclass(frozen=True)
-class Access:
-    """Who may use the server. The defaults admit this machine's programs and askdx's own page."""
-
-    api_key: str | None = field(default=None, repr=False)
-    # The names that the server goes by; None for any. On loopback this is what keeps out a web
-    # site that points its own name at 127.0.0.1.
-    hosts: tuple[str, ...] | None = LOOPBACK_NAMES
-    origins: tuple[str, ...] = ()  # other sites whose pages may call the API
 
 
 class Guard:

@@ -4,44 +4,29 @@ import errno
 import gc
 import json
 import os
-import re
 import socket
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict
-from ipaddress import ip_address
+from dataclasses import asdict, replace
+from pathlib import Path
 
 import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
 from askdx.api import load
-from askdx.errors import AskdxError, InputError
+from askdx.errors import AskdxError
+from askdx.model import Model
+from askdx.server.access import Access, in_url
 from askdx.server.app import create_app
-from askdx.server.guard import LOOPBACK_NAMES, Access
 
-MIN_KEY_LENGTH = 8
 # Workers are fresh processes. They inherit the environment, and find their arguments there.
 _WORKER_VARIABLE = "ASKDX_WORKER"
 
 
-def access_for(
-    host: str, api_key: str | None, public: bool, hosts: Sequence[str], origins: Sequence[str]
-) -> Access:
-    """Who may use a server on this address. An unsafe combination raises an InputError."""
-    if api_key is not None and not re.fullmatch(f"[!-~]{{{MIN_KEY_LENGTH},}}", api_key):
-        raise InputError(f"The API key needs {MIN_KEY_LENGTH} or more ASCII characters, no spaces.")
-    for origin in origins:
-        if not re.fullmatch(r"https?://[^/*\s]+/?", origin):
-            raise InputError(f"--allow-origin takes a site like https://a.example, not {origin!r}.")
-    local = _is_loopback(host)
-    if not (local or api_key or public):
-        raise InputError(
-            f"Other machines can reach {host}. Give --api-key (or set ASKDX_API_KEY), "
-            "or --public to let anyone in."
-        )
-    names = (*LOOPBACK_NAMES, _in_url(host), *hosts) if local or hosts else None
-    return Access(api_key, names, tuple(origin.rstrip("/").lower() for origin in origins))
+def open_models(names: Sequence[str]) -> list[Model]:
+    """A model from a file goes by the file's name, which is the one that its owner chose."""
+    return [replace(load(name), name=Path(name).stem) for name in names]
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -59,7 +44,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 def address(listener: socket.socket) -> str:
     host, port, *_ = listener.getsockname()
-    return f"http://{_in_url(host)}:{port}"
+    return f"http://{in_url(host)}:{port}"
 
 
 def configure(app: ASGIApp | str, workers: int = 1) -> uvicorn.Config:
@@ -91,7 +76,7 @@ def run_workers(models: Sequence[str], access: Access, listener: socket.socket, 
 
 def worker_app() -> ASGIApp:
     given = json.loads(os.environ[_WORKER_VARIABLE])
-    app = create_app([load(model) for model in given["models"]], Access(**given["access"]))
+    app = create_app(open_models(given["models"]), Access(**given["access"]))
     _calm_collector()
     return app
 
@@ -100,14 +85,3 @@ def _calm_collector() -> None:
     """The models are here to stay, and a batch's objects go by themselves: walk neither."""
     gc.freeze()
     gc.set_threshold(50_000)
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
-def _in_url(host: str) -> str:
-    return f"[{host}]" if ":" in host else host

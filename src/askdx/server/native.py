@@ -10,6 +10,7 @@ from askdx.consult.assessment import Assessment
 from askdx.consult.entries import SIGNS, opening_entries
 from askdx.consult.interview import Interview
 from askdx.consult.parsing import MAX_LENGTH
+from askdx.consult.red_flags import EMERGENCY
 from askdx.consult.situation import practice_of
 from askdx.domain.handover import Handover
 from askdx.domain.transcript import Entry, Source, Transcript, Verdict
@@ -63,12 +64,12 @@ def add_routes(app: FastAPI, served: Served) -> None:
             read = opening.understand(agent, body.text, age=body.age, language=language)
         told = Transcript(body.age, body.sex, read.entries())
         talk = Interview.resume(agent, told, language=language)
-        emergency = talk.next_question() is None and talk.assessment().urgency == "emergency"
+        emergency = talk.next_question() is None and talk.assessment().urgency == EMERGENCY
         return schemas.Understood(read.claims, read.signs, read.unread, emergency)
 
     @app.post("/v1/search")
     async def search(body: schemas.SearchRequest) -> list[opening.Claim]:
-        """The findings most like a half-typed phrase. A POST keeps it out of proxies' logs."""
+        """What a half-typed phrase may mean. A POST keeps it out of proxies' logs."""
         agent = served.pick(body.model, body.language).agent
         return opening.search(agent, **body.model_dump(exclude={"model"}))
 

@@ -24,6 +24,12 @@ REFUSED = {
     "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Problem"}}},
 }
 
+# In place of Starlette's bare phrases.
+_NO_ROUTE = {
+    "Not Found": "There is no such endpoint. /openapi.json lists them.",
+    "Method Not Allowed": "This endpoint takes another method. /openapi.json describes it.",
+}
+
 
 class FieldError(InputError):
     def __init__(self, field: str, message: object) -> None:
@@ -49,8 +55,8 @@ def refusal(
     field: str | None = None,
     headers: Mapping[str, str] | None = None,
 ) -> Response:
-    if status in (413, 422) and path.startswith("/v3/"):
-        status = 400  # Infermedica's clients take the other two for a broken connection
+    if status in (413, 415, 422) and path.startswith("/v3/"):
+        status = 400  # Infermedica's clients take these for a broken connection
     if status == 401:
         headers = {"www-authenticate": "Bearer"}
     text = f"{field}: {message}" if field else message
@@ -66,7 +72,8 @@ def handle_errors(app: FastAPI) -> None:
 
     @app.exception_handler(HTTPException)
     async def declined(request: Request, error: HTTPException) -> Response:
-        return refusal(request.url.path, error.status_code, error.detail, headers=error.headers)
+        message = _NO_ROUTE.get(error.detail, error.detail)
+        return refusal(request.url.path, error.status_code, message, headers=error.headers)
 
     @app.exception_handler(RequestValidationError)
     async def malformed(request: Request, error: RequestValidationError) -> Response:
@@ -74,5 +81,7 @@ def handle_errors(app: FastAPI) -> None:
         place, *steps = first["loc"]
         field = "".join(f"[{step}]" if isinstance(step, int) else f".{step:.80}" for step in steps)
         if first["type"] == "json_invalid":
-            return refusal(request.url.path, 400, f"{first['msg']}.", place)
+            return refusal(request.url.path, 400, f"Invalid JSON: {first['ctx']['error']}.", place)
+        if isinstance(first.get("input"), bytes):  # FastAPI did not take the body for JSON
+            return refusal(request.url.path, 415, "Send 'Content-Type: application/json'.", place)
         return refusal(request.url.path, 422, f"{first['msg']}.", field.lstrip(".") or place)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from askdx import builtin
+from askdx.consult.opening import search
 from askdx.errors import InputError, unknown
 from askdx.model import Model
 from askdx.server.refusals import FieldError
@@ -16,11 +17,11 @@ class Served:
         self.models: dict[str, Model] = {}
         for model in models:
             name, count = model.name, 1
-            while name in self.models:  # two agents trained on the same data share its name
+            while name in self.models:  # as when two agents were trained on the same data
                 count += 1
                 name = f"{model.name}-{count}"
             self.models[name] = replace(model, name=name)
-            model.interview().next_question()  # refuses an agent that cannot interview
+            _warm_up(model)
         self.default = next(iter(self.models.values()))
 
     def pick(self, name: str | None, language: str) -> Model:
@@ -30,6 +31,12 @@ class Served:
         if language not in model.catalog.wording and language not in builtin.languages():
             raise FieldError("language", unknown("language", language, languages_of(model)))
         return model
+
+
+def _warm_up(model: Model) -> None:
+    """Refuse an agent that cannot interview, and build the indexes before a patient waits."""
+    model.interview().next_question()
+    search(model.agent, "pain")
 
 
 def languages_of(model: Model) -> list[str]:

@@ -99,11 +99,8 @@ class Session:
         return text
 
     def _search(self, phrase: str) -> list[Claim]:
-        """Findings that fit the phrase, after any red flag in it."""
-        agent, age, language = self._model.agent, self._person.age, self._language
-        said = understand(agent, phrase, age=age, language=language).claims
-        found = search(agent, phrase, age=age, sex=self._person.sex, language=language)
-        return [*filter(complaint.is_flag, said), *found]
+        age, sex = self._person.age, self._person.sex
+        return search(self._model.agent, phrase, age=age, sex=sex, language=self._language)
 
     def _open(self, claims: Sequence[Claim]) -> None:
         entries = replace(self._opening, claims=tuple(claims)).entries()

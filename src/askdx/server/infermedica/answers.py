@@ -19,7 +19,7 @@ _LABELS = {"present": "question.yes", "absent": "question.no", "unknown": "quest
 
 def diagnosis(concepts: Concepts, case: wire.Case) -> wire.Diagnosis:
     talk = interview_of(concepts, case)
-    result = talk.assessment()
+    result = talk.assessment(reasons=False)
     question = next_question(concepts, case, talk)
     singly = case.extras is not None and case.extras.disable_groups
     # Clients show the first condition as the likely one, so out of scope there must be none.
@@ -38,7 +38,7 @@ def diagnosis(concepts: Concepts, case: wire.Case) -> wire.Diagnosis:
 
 
 def triage(concepts: Concepts, case: wire.Case) -> wire.Triage:
-    result = interview_of(concepts, case).assessment()
+    result = interview_of(concepts, case).assessment(reasons=False)
     urgency, flagged = result.urgency, {flag.urgency for flag in result.red_flags}
     level = TRIAGE_LEVELS[urgency or "same-day"]  # the vendor has no "cannot tell"
     if "emergency" in flagged:

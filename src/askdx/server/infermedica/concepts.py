@@ -54,7 +54,8 @@ class Concepts:
     def __init__(self, model: Model, language: str) -> None:
         self.model, self.language = model, language
         self.words = builtin.section(own_language(model.catalog, language), "page")
-        self._phrasebook = practice_of(model.agent, language).phrasebook
+        self.practice = practice_of(model.agent, language)
+        self._phrasebook = self.practice.phrasebook
 
         catalog = model.catalog
         findings = [*catalog.findings, own_finding(DURATION), own_finding(INTENSITY)]
@@ -63,6 +64,9 @@ class Concepts:
         listed = [each for f in findings for each in self._observations(f, slugs[f.id])]
         self.observations = {each.id: each for each in listed}
         self._by_answer = {(each.finding.id, each.option): each for each in listed}
+        self._children: dict[str | None, list[Observation]] = {}
+        for each in listed:
+            self._children.setdefault(each.finding.parent, []).append(each)
 
         slugs = slugs_of(catalog.condition_indices)
         names = zip(catalog.conditions, self._phrasebook.condition_names, strict=True)
@@ -84,15 +88,14 @@ class Concepts:
 
     def described(self, observation: Observation) -> wire.Observation:
         finding = observation.finding
-        is_parent = any(other.parent == finding.id for other in self.model.catalog.findings)
         children = [
-            {"id": other.id, "parent_relation": self._relation(other)}
-            for other in (self.observations.values() if is_parent else ())
-            if other.finding.parent == finding.id
+            {"id": child.id, "parent_relation": self._relation(child)}
+            for child in self._children.get(finding.id, ())
         ]
         return wire.Observation(
             **vars(observation.named),
-            sex_filter=finding.sex or "both",
+            sex_filter=finding.sex
+            or self.practice.site_sexes.get(observation.option or "", "both"),
             category="Risk factors" if finding.antecedent else "Signs and symptoms",
             question=observation.question,
             seriousness=SERIOUSNESS.get(observation.urgency or "", "normal"),

@@ -1,6 +1,5 @@
 """From the vendor's flat list of evidence to an interview."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 from askdx.consult.interview import Interview
@@ -22,7 +21,7 @@ Said = dict[str | None, bool | None]  # by option; None stands for a yes/no find
 
 
 def interview_of(concepts: Concepts, case: wire.Case) -> Interview:
-    places, entries = _entries(concepts, case.evidence)
+    places, entries = _entries(concepts, case)
     transcript = Transcript(case.age.years(), case.sex, entries)
     terms = Terms(concepts.model, concepts.language)
     talk = Submission(
@@ -52,13 +51,11 @@ def next_question(concepts: Concepts, case: wire.Case, talk: Interview) -> Quest
     return question
 
 
-def _entries(
-    concepts: Concepts, evidence: Iterable[wire.Evidence]
-) -> tuple[list[int], tuple[Entry, ...]]:
+def _entries(concepts: Concepts, case: wire.Case) -> tuple[list[int], tuple[Entry, ...]]:
     """One entry a finding, the opening first, and where in the evidence each one began."""
     groups: dict[tuple[str, bool], tuple[int, Finding, Source, Said]] = {}
     earlier: dict[str, Said] = {}
-    for index, item in enumerate(evidence):
+    for index, item in enumerate(case.evidence):
         if (observation := concepts.observations.get(item.id)) is None:
             error = unknown("symptom or risk factor", item.id, concepts.observations)
             raise FieldError(f"evidence[{index}].id", error)
@@ -82,10 +79,11 @@ def _entries(
         groups.setdefault(key, (index, finding, source, {}))[-1][option] = said[option]
 
     ordered = sorted(groups.values(), key=lambda group: group[2] != Source.OPENING)
+    unoffered = concepts.practice.other_sex_sites(case.sex)
     entries = tuple(
         Entry(
             finding.id,
-            _reply(finding, said if source == Source.OPENING else earlier[finding.id]),
+            _reply(finding, said if source == Source.OPENING else earlier[finding.id], unoffered),
             source,
         )
         for _, finding, source, said in ordered
@@ -99,11 +97,14 @@ def _source(item: wire.Evidence, in_catalog: bool) -> Source:
     return _SOURCES.get(item.source or "", Source.ASKED if in_catalog else Source.SCREENING)
 
 
-def _reply(finding: Finding, said: Said) -> Reply:
+def _reply(finding: Finding, said: Said, unoffered: set[str]) -> Reply:
     if not finding.options:
         return said[None]
     in_part = {option: said[option] for option in finding.options if option in said}
     if finding.kind is Kind.MULTIPLE:
+        rest = [option for option in finding.options if option not in said]
+        if unoffered.issuperset(rest):  # the answer is whole, so they go the way of the unticked
+            return in_part | dict.fromkeys(rest, None if None in said.values() else False)
         return in_part
 
     pick = next((option for option, chosen in in_part.items() if chosen), None)

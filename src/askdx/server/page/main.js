@@ -3,10 +3,10 @@
 import { button, el, select } from "./dom.js";
 import { confirmScreen } from "./screens/confirm.js";
 import { interviewScreen } from "./screens/question.js";
-import { startScreen } from "./screens/start.js";
+import { startScreen, understand } from "./screens/start.js";
 import { summaryScreen } from "./screens/summary.js";
 import { troubleScreen } from "./screens/trouble.js";
-import { erase, save, settings, visit } from "./visit.js";
+import { erase, nothingUnderstood, save, settings, visit } from "./visit.js";
 import { languages, loadWords, say } from "./words.js";
 
 const SCREENS = {
@@ -72,7 +72,9 @@ async function draw(screen, focus = null) {
 function drawFrame() {
   const onchange = ({ target }) => {
     settings.language = target.value;
-    page.go();
+    // A complaint that meant nothing may have been written in the language chosen now.
+    if (visit.screen === "confirm" && nothingUnderstood()) page.attempt(() => understand(page));
+    else page.go();
   };
   const names = Object.entries(languages).map(([code, words]) => [code, words.language]);
   const tools = [

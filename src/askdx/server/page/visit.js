@@ -39,6 +39,10 @@ export function erase() {
   save();
 }
 
+export function nothingUnderstood() {
+  return !visit.claims.length && !Object.keys(visit.signs.reply).length;
+}
+
 export function patient() {
   const age = visit.age === "" ? null : visit.age / (visit.ageUnit === "months" ? 12 : 1);
   return { model: settings.model, language: settings.language, age, sex: visit.sex || null };

@@ -43,7 +43,7 @@ export async function startScreen(page) {
   );
 }
 
-async function understand(page) {
+export async function understand(page) {
   const { id } = visit;
   const understood = await call("parse", { ...patient(), text: visit.complaint });
   if (visit.id !== id) return;

@@ -16,7 +16,9 @@ function keyForm(page) {
   };
   return [
     heading(say("key.title")),
-    el("p.lead", {}, say(settings.key ? "key.wrong" : "key.lead")),
+    settings.key
+      ? el("p.lead.refused", { role: "alert" }, say("key.wrong"))
+      : el("p.lead", {}, say("key.lead")),
     form(
       submit,
       el("label.caption", { for: "key" }, say("key.label")),
