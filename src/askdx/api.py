@@ -65,7 +65,9 @@ def train(
     data.split("train")
     run = Run(seed, None if folder is None else Path(folder), resume, progress, note)
     cases = 0 if data.synthetic else len(data.train) + len(data.validation)
-    origin = Origin(data.name, data.fingerprint, cases, seed, data.credit)
+    origin = Origin(
+        data.name, data.fingerprint, cases, seed, data.credit, handovers=" ".join(data.handovers)
+    )
     return Model(data.name, agent, kind.fit(data, chosen, run), origin)
 
 

@@ -25,6 +25,7 @@ class Origin:
     seed: int
     credit: str = ""
     version: str = __version__
+    handovers: str = ""  # the marks of those that it learned from, between spaces
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,6 @@ from askdx.data.tables import handovers
 from askdx.data.tables.records import draw_splits
 from askdx.domain.alignment import aligned
 from askdx.domain.cases import Cases, folds
-from askdx.domain.catalog import Catalog
 from askdx.domain.dataset import Dataset
 from askdx.errors import DataError, InputError
 from askdx.model import Model
@@ -43,7 +42,7 @@ def update(model: Model | str | Path, *sources: Dataset | str | Path, **options:
     """
     model = load(model) if isinstance(model, str | Path) else model
     planner = planner_of(model, "learn from more cases without retraining")
-    sets = _read(model.catalog, sources, options)
+    sets = _read(model, sources, options)
     notes = [note for data in sets for note in data.notes]
     learned, tests, hashes = [], [], model.origin.data_hash.split("+")
     for data in sets:
@@ -69,6 +68,9 @@ def update(model: Model | str | Path, *sources: Dataset | str | Path, **options:
         data=" + ".join([model.origin.data, *(data.name for data in sets)]),
         data_hash="+".join(hashes),
         cases=model.origin.cases + len(cases),
+        handovers=" ".join(
+            [model.origin.handovers, *(m for d in sets for m in d.handovers)]
+        ).strip(),
     )
     new = replace(model, agent=updated, origin=origin)
     return Update(new, len(cases), before, after, not len(test), tuple(notes))
@@ -81,17 +83,18 @@ def planner_of(model: Model, purpose: str) -> Planner:
 
 
 def _read(
-    catalog: Catalog, sources: Sequence[Dataset | str | Path], options: dict[str, Any]
+    model: Model, sources: Sequence[Dataset | str | Path], options: dict[str, Any]
 ) -> list[Dataset]:
     """Hand-over files are read together, since several may be one patient's."""
     if not sources:
         raise InputError("Give the hand-over files or tables to learn from.")
+    catalog, learned = model.catalog, set(model.origin.handovers.split())
     paths = [Path(source) for source in sources if not isinstance(source, Dataset)]
     files = [path for path in paths if path.exists() and handovers.recognises(path)]
     tables = [path for path in paths if path not in files]
     return [
         *(source for source in sources if isinstance(source, Dataset)),
-        *([handovers.read_all(files, catalog, hold_out=False)] if files else []),
+        *([handovers.read_all(files, catalog, hold_out=False, learned=learned)] if files else []),
         *(read(p, like=catalog, hold_out=False, **options) for p in tables),
     ]
 

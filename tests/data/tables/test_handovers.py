@@ -75,6 +75,15 @@ def test_an_update_learns_and_scores_on_cases_that_it_has_not_counted(hand_over,
         update(result.model, tmp_path)
 
 
+def test_a_growing_folder_teaches_each_patient_once(hand_over, tmp_path, model):
+    hand_over("a", "Influenza")
+    update(model, tmp_path).model.save(tmp_path / "first.askdx")
+    hand_over("b", "Pneumonia")
+    second = update(tmp_path / "first.askdx", tmp_path)
+    assert (second.cases, second.model.origin.cases) == (1, model.origin.cases + 2)
+    assert "already in the model: 'a.json'" in str(second.notes)
+
+
 def test_a_lone_case_cannot_vouch_for_itself(hand_over, tmp_path, model):
     hand_over("a", "Bladder infection")
     result = update(model, tmp_path / "a.json")

@@ -1,8 +1,9 @@
 """Hand-over files in which a clinician confirmed the diagnosis, as training cases."""
 
+import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -43,7 +44,10 @@ def read(
     return with_knowledge(data, Path(knowledge), Options())
 
 
-def read_all(paths: Sequence[Path], like: Catalog | None, hold_out: bool) -> Dataset:
+def read_all(
+    paths: Sequence[Path], like: Catalog | None, hold_out: bool, learned: Container[str] = ()
+) -> Dataset:
+    """`learned` holds the marks of the hand-overs to leave out."""
     from askdx.data.tables.records import MAX_QUESTIONS, divided, draw_splits
     from askdx.data.tables.table import counted, listing
 
@@ -56,11 +60,18 @@ def read_all(paths: Sequence[Path], like: Catalog | None, hold_out: bool) -> Dat
             f"{paths[0]}: no diagnosis is confirmed in {counted(len(found), 'hand-over file')}. "
             "A clinician confirms one on the summary page, before downloading it."
         )
+    known = [file for file, handover in confirmed.items() if _mark(handover) in learned]
+    if len(known) == len(confirmed):
+        raise DataError(f"{paths[0]}: the model has already learned from these hand-overs.")
+    unconfirmed = [file for file in latest.values() if file not in confirmed]
+    for file in known:
+        del confirmed[file]
     notes = [f"Read {counted(len(confirmed), 'hand-over')} with a confirmed diagnosis."]
     for reason, left_out in {
         "no hand-over file": [file for file in files if file not in found],
         "an earlier copy of another": [f for f, h in found.items() if latest[h.id] != f],
-        "without a confirmed diagnosis": [f for f in latest.values() if f not in confirmed],
+        "without a confirmed diagnosis": unconfirmed,
+        "already in the model": known,
     }.items():
         if left_out:
             notes.append(f"Left out, as it is {reason}: {listing(f.name for f in left_out)}.")
@@ -70,7 +81,17 @@ def read_all(paths: Sequence[Path], like: Catalog | None, hold_out: bool) -> Dat
     splits = draw_splits(cases.condition, notes) if hold_out else np.zeros(len(cases), np.int8)
     train, validation, test = divided(cases, splits)
     name = paths[0].resolve().stem if paths[0].is_dir() else "hand-over"
-    return Dataset(name, catalog, train, validation, test, MAX_QUESTIONS, notes=tuple(notes))
+    marks = tuple(
+        _mark(h) for h, split in zip(confirmed.values(), splits, strict=True) if not split
+    )
+    return Dataset(
+        name, catalog, train, validation, test, MAX_QUESTIONS, handovers=marks, notes=tuple(notes)
+    )
+
+
+def _mark(handover: Handover) -> str:
+    """A hash of the interview's random id. It says nothing of the patient."""
+    return hashlib.sha256(handover.id.encode()).hexdigest()[:12]
 
 
 def _files(path: Path) -> list[Path]:
