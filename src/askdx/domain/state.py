@@ -85,11 +85,7 @@ class State:
         layout = self.catalog.slots
         rows, slots, codes = said
         findings = layout.finding[slots]
-        touched = [
-            (family, np.unique(rows[concerned]))
-            for family in layout.families
-            if (concerned := layout.head[findings] == family.parent).any()
-        ]
+        touched = self._touched(rows, findings) if layout.families else []
         for family, members in touched:
             # The defaults that a "no" implied hold only for as long as it stands.
             denied = members[self.answers[members, family.parent_slot] == NO]
@@ -115,6 +111,18 @@ class State:
             id = self.catalog.conditions[condition].id
             raise InputError(f"Ruling out {id!r} would leave no condition at all.")
         self.possible = remaining
+
+    def _touched(self, rows: Ints, findings: Ints) -> list[tuple[Family, Ints]]:
+        """The families in which these answers can imply more, each with its rows."""
+        layout = self.catalog.slots
+        heads = layout.head[findings]
+        # A child has nothing to reveal about a parent that is known to be present.
+        heads[(heads != findings) & (self.answers[rows, layout.start[heads]] == YES)] = -1
+        return [
+            (family, np.unique(rows[concerned]))
+            for family in layout.families
+            if np.count_nonzero(concerned := heads == family.parent)
+        ]
 
     def _reveal(self, family: Family, rows: Ints) -> None:
         """A positive child shows its parent; an absent parent gives its children their defaults."""
