@@ -1,11 +1,13 @@
+import asyncio
 import socket
 
 import httpx
 import pytest
+from fastapi import FastAPI
 
 from askdx.consult.interview import Interview
 from askdx.errors import InputError
-from askdx.server import Access
+from askdx.server import Access, create_app
 from askdx.server.access import access_for
 from askdx.server.guard import MAX_BODY_BYTES
 from tests.server.running import running
@@ -40,6 +42,18 @@ def test_the_key_opens_the_apis(locked, path):
         assert locked.get(path, headers=headers).status_code == 401
     for headers in ({"App-Key": KEY}, {"Authorization": f"Bearer {KEY}"}):
         assert locked.get(path, headers=headers).status_code == 200
+
+
+def test_mounted_in_another_application_it_behaves_the_same(toy):
+    outer = FastAPI()
+    outer.mount("/triage", create_app([toy], Access(KEY)))
+    client = httpx.AsyncClient(
+        transport=httpx.ASGITransport(outer), base_url="http://localhost/triage"
+    )
+    assert asyncio.run(client.get("/v1/models")).status_code == 401
+    assert asyncio.run(client.get("/page/main.js")).is_success
+    refused = asyncio.run(client.post("/v3/diagnosis", json={}, headers={"App-Key": KEY}))
+    assert refused.status_code == 400
 
 
 def test_no_other_site_is_let_in_unless_named(client, locked):

@@ -175,6 +175,17 @@ def test_an_added_symptom_replaces_its_denial(visit):
     assert visitor.question()
 
 
+def test_a_red_flag_added_by_search_is_an_emergency(visit):
+    visitor = visit()
+    visitor.describe("a cough")
+    visitor.press("Continue")
+    visitor.page.fill("#search", "face drooping and slurred speech")
+    with visitor.moving_on():
+        visitor.page.get_by_role("button", name="stroke").first.click()
+    visitor.press("Continue")
+    assert visitor.text("h1") == "Get emergency help now"
+
+
 def test_keyboard_only(visit):
     visitor = visit(viewport=DESKTOP)
     keyboard = visitor.page.keyboard

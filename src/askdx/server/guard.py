@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from askdx.server.access import Access
-from askdx.server.refusals import refusal
+from askdx.server.refusals import own_path, refusal
 
 MAX_BODY_BYTES = 256 * 1024
 
@@ -43,8 +43,7 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        path = scope["path"].removeprefix(scope.get("root_path", ""))
-        is_api = path.startswith(("/v1/", "/v3/"))
+        is_api = own_path(scope).startswith(("/v1/", "/v3/"))
         received = 0
 
         async def receive_within_limit() -> Message:
@@ -62,14 +61,14 @@ class Guard:
             await send(message)
 
         if objection := self._objection(dict(scope["headers"]), is_api):
-            return await refusal(path, *objection)(scope, receive, send_with_headers)
+            return await refusal(scope, *objection)(scope, receive, send_with_headers)
         try:
             await self.app(scope, receive_within_limit, send_with_headers)
         except Exception as error:
             # An error's message may quote an answer, so only its type and its place are logged.
             place = "".join(traceback.format_tb(error.__traceback__))
             logger.error("A request failed with %s:\n%s", type(error).__name__, place)
-            await refusal(path, 500, "The server failed.")(scope, receive, send_with_headers)
+            await refusal(scope, 500, "The server failed.")(scope, receive, send_with_headers)
         return None
 
     def _objection(self, headers: Mapping[bytes, bytes], is_api: bool) -> tuple[int, str] | None:

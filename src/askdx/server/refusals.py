@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
+from starlette.types import Scope
 
 from askdx.errors import AskdxError, InputError
 
@@ -48,14 +49,20 @@ def blaming(field: str) -> Iterator[None]:
         raise FieldError(field, error) from error
 
 
+def own_path(scope: Scope) -> str:
+    """A request's path, less the place where another application has mounted this one."""
+    path: str = scope["path"]
+    return path.removeprefix(scope.get("root_path", ""))
+
+
 def refusal(
-    path: str,
+    scope: Scope,
     status: int,
     message: str,
     field: str | None = None,
     headers: Mapping[str, str] | None = None,
 ) -> Response:
-    if status in (413, 415, 422) and path.startswith("/v3/"):
+    if status in (413, 415, 422) and own_path(scope).startswith("/v3/"):
         status = 400  # Infermedica's clients take these for a broken connection
     if status == 401:
         headers = {"www-authenticate": "Bearer"}
@@ -68,12 +75,12 @@ def refusal(
 def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(AskdxError)
     async def senseless(request: Request, error: AskdxError) -> Response:
-        return refusal(request.url.path, 422, str(error), getattr(error, "field", None))
+        return refusal(request.scope, 422, str(error), getattr(error, "field", None))
 
     @app.exception_handler(HTTPException)
     async def declined(request: Request, error: HTTPException) -> Response:
         message = _NO_ROUTE.get(error.detail, error.detail)
-        return refusal(request.url.path, error.status_code, message, headers=error.headers)
+        return refusal(request.scope, error.status_code, message, headers=error.headers)
 
     @app.exception_handler(RequestValidationError)
     async def malformed(request: Request, error: RequestValidationError) -> Response:
@@ -81,7 +88,7 @@ def handle_errors(app: FastAPI) -> None:
         place, *steps = first["loc"]
         field = "".join(f"[{step}]" if isinstance(step, int) else f".{step:.80}" for step in steps)
         if first["type"] == "json_invalid":
-            return refusal(request.url.path, 400, f"Invalid JSON: {first['ctx']['error']}.", place)
+            return refusal(request.scope, 400, f"Invalid JSON: {first['ctx']['error']}.", place)
         if isinstance(first.get("input"), bytes):  # FastAPI did not take the body for JSON
-            return refusal(request.url.path, 415, "Send 'Content-Type: application/json'.", place)
-        return refusal(request.url.path, 422, f"{first['msg']}.", field.lstrip(".") or place)
+            return refusal(request.scope, 415, "Send 'Content-Type: application/json'.", place)
+        return refusal(request.scope, 422, f"{first['msg']}.", field.lstrip(".") or place)
