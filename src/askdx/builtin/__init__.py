@@ -19,7 +19,7 @@ def table(name: str) -> Any:
 @cache
 def languages() -> tuple[str, ...]:
     """The codes of the languages that askdx speaks, English first."""
-    codes = (path.stem for path in (FOLDER / "languages").iterdir())
+    codes = (path.stem for path in (FOLDER / "languages").glob("*.json"))
     return tuple(sorted(codes, key=lambda code: (code != "en", code)))
 
 
@@ -27,4 +27,4 @@ def section(language: str, name: str) -> Any:
     """One section of a language's file, such as "acute" or "red_flags"."""
     if language not in languages():
         raise unknown("language", language, languages())
-    return table(f"languages/{language}/{name}")
+    return table(f"languages/{language}")[name]
