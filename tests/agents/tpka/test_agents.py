@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import askdx
+from askdx.agents.casande import Casande
 from askdx.agents.casande.experience import play
 from askdx.agents.replay import advance, replay
 from askdx.agents.rollout import DEFAULT_GOAL, interview_all, turns
@@ -81,6 +82,12 @@ def test_tpka_runs_the_network_once_a_round():
         passes[name] = sum(rows) / asked
     assert passes["casande"] >= 1
     assert passes["tpka"] < 0.7
+
+
+def test_the_belief_that_a_round_keeps_is_never_stale():
+    tpka = trained("tpka").agent
+    for _, state, _ in turns(tpka, Simulator(DATA.catalog, DATA.test[:1])):
+        assert np.allclose(tpka.weigh(state), Casande.weigh(tpka, state))
 
 
 def test_rounds_of_one_ask_what_casande_asks():

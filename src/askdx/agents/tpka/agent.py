@@ -43,12 +43,15 @@ class Tpka(Casande[TpkaSettings]):
             "found": np.zeros(count, np.int64),  # the positives known before it
             "round": np.full((count, min(s.k_questions[2], len(self.catalog.findings)) + 1), STOP),
             "possible": state.possible.copy(),  # when it was planned: a verdict since then ends it
+            "weights": np.zeros(state.possible.shape, np.float32),  # the classifier's, by then
+            "current": np.zeros(count, bool),  # nothing has been said since
         }
         _hand_on(state)
         return state
 
     def observe(self, state: State, answers: Answers, asked: bool = True) -> None:
         super().observe(state, answers, asked)
+        state.memory["current"][:] = False
         if asked:
             _hand_on(state)
         else:
@@ -67,6 +70,10 @@ class Tpka(Casande[TpkaSettings]):
             questions[due] = plan["round"][:, 0]
         return questions
 
+    def weigh(self, state: State) -> Floats:
+        """The pass that decided to stop has the belief already."""
+        return state.memory["weights"] if state.memory["current"].all() else super().weigh(state)
+
     def differential(self, state: State) -> Floats:
         """Algorithm 2's output: the top K, with K first grown until GTPA@K is high enough."""
         belief, s = self.belief(state), self.settings
@@ -78,7 +85,8 @@ class Tpka(Casande[TpkaSettings]):
         s, rates = self.settings, self.weights["positive_rates"]
         last = {name: state.memory[kept] for name, kept in _HANDED_ON.items()}
         features = self._features(state)
-        belief = among_possible(self._weights(features), state)
+        weights = self._weights(features)
+        belief = among_possible(weights, state)
         values = self._values(features, state, goal)
         # Algorithm 2, line 9: what only ruled-out conditions show is no longer worth asking.
         values[:, :STOP][state.possible @ rates == 0] = -np.inf
@@ -96,6 +104,8 @@ class Tpka(Casande[TpkaSettings]):
             "found": found,
             "round": algorithms.select_round(values, k, s),
             "possible": state.possible,
+            "weights": weights,
+            "current": np.ones(len(state), bool),
         }
 
 
