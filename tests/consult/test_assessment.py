@@ -135,3 +135,42 @@ def test_a_cold_that_is_getting_worse_gets_no_self_care(acute, finish):
     talk = acute.interview(age=30, complaint="runny nose, cough and a sore throat, getting worse")
     finish(talk)
     assert talk.assessment().urgency == "routine"
+
+
+@pytest.mark.parametrize("reply", ["maybe", None])
+def test_a_doubt_about_vomiting_blood_is_followed_up_and_gets_no_self_care(acute, finish, reply):
+    talk = acute.interview(age=30, sex="male", complaint="runny nose, cough and a sore throat")
+    talk.answer("E_210", reply)
+    asked = {option.id for question in finish(talk) for option in question.options}
+    assert "gut_bleeding" in asked
+    assert talk.assessment().urgency == "routine"
+
+
+def test_a_denial_that_is_taken_back_no_longer_stands(acute, finish):
+    talk = acute.interview(age=30, sex="male", complaint="runny nose, cough and a sore throat")
+    flag = next(q for q in finish(talk) if q.id.startswith("screen:")).options[0].id
+    assert talk.assessment().urgency == "self-care"
+    talk.answer(f"screen:{flag}", None)
+    assert talk.assessment().urgency != "self-care"
+
+
+def test_mostly_unsure_answers_get_no_self_care_however_sure_the_agent(toy, finish):
+    def urgency(reply):
+        model = labelled(toy, *["self-care"] * len(toy.catalog.conditions))
+        first, *others = (f.id for f in toy.catalog.findings if f.kind == "binary")
+        findings = {first: True} | dict.fromkeys(others, reply)
+        talk = model.interview(age=30, findings=findings)
+        finish(talk)
+        return talk.assessment().urgency
+
+    assert (urgency(False), urgency("maybe")) == ("self-care", "routine")
+
+
+@pytest.mark.parametrize("new", ["since this morning chest pain", "chest pain for 2 days"])
+def test_an_old_symptom_does_not_make_a_new_one_look_chronic(acute, new):
+    def lasting(complaint):
+        screening = acute.interview(age=60, complaint=complaint)._now.screening
+        return "long" in screening.signs, screening.told.duration
+
+    assert lasting("cough for 3 months") == (True, "months")
+    assert lasting(f"cough for 3 months, and {new}") == (False, None)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from askdx.agents.contract import Agent
-from askdx.domain.arrays import NO, NOT_ASKED, SEXES, UNKNOWN_SEX, UNSURE, YES, Codes
+from askdx.domain.arrays import NO, NOT_ASKED, SEXES, UNKNOWN_SEX, UNSURE, YES, Codes, Ints
 from askdx.domain.catalog import Catalog
 from askdx.domain.state import Answers, Patients, State
 from askdx.domain.transcript import Entry, Goal, Source, Transcript, encode
@@ -22,13 +22,20 @@ def replay(agent: Agent[Any], transcript: Transcript, goal: Goal) -> State:
     return replay_all(agent, [transcript], goal)
 
 
-def replay_all(agent: Agent[Any], transcripts: Sequence[Transcript], goal: Goal) -> State:
-    """The same for several people, a row each. Together they cost little more than one."""
+def replay_all(
+    agent: Agent[Any], transcripts: Sequence[Transcript], goal: Goal, asked_from: Ints | None = None
+) -> State:
+    """The same for several people, a row each. Together they cost little more than one.
+
+    `asked_from` has, for each finding without a parent, the age below which it is not asked.
+    """
     opened = [_opening_length(transcript) for transcript in transcripts]
     openings = [t.entries[:length] for t, length in zip(transcripts, opened, strict=True)]
     age = np.array([transcript.age for transcript in transcripts], np.float32)
     sex = np.array([_SEX_CODES[transcript.sex] for transcript in transcripts], np.int8)
     state = agent.start(Patients(age, sex, answers_in(agent.catalog, *openings)))
+    if asked_from is not None:
+        state.askable &= ~(age[:, None] < asked_from)
 
     remaining = []
     for row, (transcript, done) in enumerate(zip(transcripts, opened, strict=True)):

@@ -93,7 +93,7 @@ def _to_rule_out(situation: Situation) -> Question | None:
     if done >= _MOST_RULE_OUTS or situation.out_of_scope or settled_level(situation) == EMERGENCY:
         return None
     for condition in practice.dangers.plausible(situation.belief):
-        finding = practice.evidence.rule_out(situation.fitting, situation.belief, condition)
+        finding = practice.evidence.rule_out(situation.state, situation.belief, condition)
         if finding is not None:
             question = _about_finding(situation, finding).but(source=Source.SCREENING)
             return practice.phrasebook.aimed(question, "rule_out", condition)

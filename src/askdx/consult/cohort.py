@@ -1,6 +1,6 @@
 """The array work of interviews that are resumed together. One on its own is a cohort of one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,10 +10,10 @@ from askdx.agents.contract import Agent
 from askdx.consult.dangers import Dangers
 from askdx.consult.evidence import Evidence, Misfit
 from askdx.consult.phrasebook import Phrasebook
-from askdx.consult.red_flags import SELF_CARE, Signs, rules
-from askdx.consult.signs import CatalogSigns
+from askdx.consult.red_flags import SELF_CARE, rules
+from askdx.consult.signs import CatalogSigns, FindingSigns
 from askdx.data.acute import is_acute
-from askdx.domain.arrays import YES, Bools, Floats, Ints
+from askdx.domain.arrays import UNSURE, YES, Floats, Ints
 from askdx.domain.state import Answers, Patients, State
 from askdx.domain.transcript import Goal
 from askdx.errors import InputError
@@ -36,9 +36,9 @@ class Practice:
         self.dangers = Dangers(agent.catalog)
         self.signs = CatalogSigns(agent.catalog)
         self.is_acute = is_acute(agent.catalog)
+        # Synthetic infants smoke; real ones are not asked.
         limits = rules()["asked_from"] if self.is_acute else {}
         self.asked_from = np.array([limits.get(f.id, 0) for f in agent.catalog.findings])
-        self.grown_up = float(self.asked_from.max())
         sites = rules()["sites_of"] if self.is_acute else {}
         self.site_sexes: dict[str, str] = {id: sex for sex in sites for id in sites[sex]}
 
@@ -65,16 +65,6 @@ class Cohort:
     practice: Practice
     state: State
     goal: Goal
-    spares_children: bool  # screening is on, and someone is too young for some question
-
-    @cached_property
-    def fitting(self) -> State:
-        """The state to choose questions from. Synthetic infants smoke; real ones are not asked."""
-        state = self.state
-        if not self.spares_children:
-            return state
-        too_young = state.age[:, None] < self.practice.asked_from
-        return replace(state, askable=state.askable & ~too_young)
 
     @cached_property
     def beliefs(self) -> Floats:
@@ -88,7 +78,7 @@ class Cohort:
     @cached_property
     def choices(self) -> list[tuple[int, int]]:
         """The agent's next finding or STOP, and the condition that a yes to it would favor."""
-        findings = self.practice.agent.decide(self.fitting, self.goal)
+        findings = self.practice.agent.decide(self.state, self.goal)
         conditions = self.practice.evidence.points_to(findings, self.beliefs)
         return list(zip(findings.tolist(), conditions, strict=True))
 
@@ -101,16 +91,18 @@ class Cohort:
         return self.practice.evidence.has_symptom(self.state.answers)
 
     @cached_property
-    def signs(self) -> list[tuple[Signs, Signs]]:
-        """The signs that the opening's findings give, and those that all findings give."""
-        present = (self.state.answers == YES) & self.state.catalog.slots.positive
-        return list(
-            zip(self._signs(present & self.state.opening), self._signs(present), strict=True)
-        )
-
-    def _signs(self, slots: Bools) -> list[Signs]:
-        found: list[set[str]] = [set() for _ in slots]
-        for place in np.flatnonzero(slots).tolist():
-            row, slot = divmod(place, slots.shape[1])
-            found[row] |= self.practice.signs.of_slot(slot)
-        return list(map(frozenset, found))
+    def signs(self) -> list[FindingSigns]:
+        answers, layout = self.state.answers, self.state.catalog.slots
+        undenied = ((answers == YES) & layout.positive) | ((answers >= UNSURE) & layout.binary)
+        found = [FindingSigns(set(), set(), set()) for _ in answers]
+        for place in np.flatnonzero(undenied).tolist():
+            row, slot = divmod(place, layout.count)
+            if not (signs := self.practice.signs.of_slot(slot)):
+                continue
+            if answers[row, slot] != YES:
+                found[row].doubted.update(signs)
+                continue
+            found[row].present.update(signs)
+            if self.state.opening[row, slot]:
+                found[row].opening.update(signs)
+        return found

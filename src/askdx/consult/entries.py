@@ -16,7 +16,7 @@ from functools import cache, lru_cache
 from askdx import builtin
 from askdx.consult.parsing import parser_for
 from askdx.consult.red_flags import Signs, flags, matches, named, rules
-from askdx.consult.signs import affirmed, age_signs, own_language, reader_for
+from askdx.consult.signs import affirmed, age_signs, is_fresh, own_language, reader_for
 from askdx.domain.arrays import NO, NOT_ASKED, UNSURE, YES
 from askdx.domain.catalog import Catalog, Finding, Kind
 from askdx.domain.transcript import Entry, Reply, Source, encode
@@ -26,13 +26,17 @@ PREFIX = "screen:"
 SIGNS, DURATION, INTENSITY = f"{PREFIX}signs", f"{PREFIX}duration", f"{PREFIX}intensity"
 
 _DAYS_BELOW = {"hours": 1, "days": 7, "weeks": 22, "months": float("inf")}
+_LASTING = ("weeks", "months")
 _CHOICES = {DURATION: tuple(_DAYS_BELOW), INTENSITY: ("mild", "moderate", "severe")}
 _MEANING = {YES: True, NO: False, UNSURE: None}
 
 
 @dataclass
 class Told:
-    """All that these entries say. A later answer replaces an earlier one, unless it is unsure."""
+    """All that these entries say. A later answer replaces an earlier one.
+
+    "Don't know" takes back a denial, and nothing else.
+    """
 
     flags: dict[str, bool | None] = field(default_factory=dict)
     signs: Mapping[str, bool | None] | None = None  # None if no complaint was written
@@ -47,7 +51,13 @@ class Told:
             self.choices[entry.id] = chosen or self.choices.get(entry.id)
         else:
             for id, said in replies(entry).items():
-                self.flags[id] = self.flags.get(id) if said is None else said
+                self.flags[id] = (self.flags.get(id) or None) if said is None else said
+
+    @property
+    def duration(self) -> str | None:
+        """That of the whole trouble. An old symptom does not make a new one less urgent."""
+        chosen = self.choices.get(DURATION)
+        return None if chosen in _LASTING and is_fresh(self.signs or ()) else chosen
 
     def entries(self) -> list[Entry]:
         """One entry for each flag and each choice, as it stands now."""
@@ -104,7 +114,10 @@ def opening_entries(
     said: dict[str, Reply] = dict(parsed.findings)
     said |= dict.fromkeys(raised_flags(signs, age), True)
     if (days := parsed.duration_days) is not None:
-        said[DURATION] = next(id for id, limit in _DAYS_BELOW.items() if days < limit)
+        duration = next(id for id, limit in _DAYS_BELOW.items() if days < limit)
+        # The signs go by the shortest duration. Where the text has a short one too, it is asked.
+        if duration not in _LASTING or "several_days" in signs or is_fresh(signs):
+            said[DURATION] = duration
     said[SIGNS] = signs
     return tuple(Entry(id, reply, Source.OPENING) for id, reply in said.items())
 

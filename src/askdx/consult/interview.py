@@ -145,7 +145,7 @@ class Interview:
 
     def expected_findings(self) -> list[str]:
         """The ids of the yes/no findings that are still open, the likeliest yes first."""
-        found = self._practice.evidence.expected(self._now.fitting, self._now.belief)
+        found = self._practice.evidence.expected(self._now.state, self._now.belief)
         return [self._agent.catalog.findings[index].id for index in found]
 
     def flags_to_ask(self) -> list[str]:

@@ -3,28 +3,29 @@
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
-from askdx.consult.entries import DURATION, Told
-from askdx.consult.red_flags import EMERGENCY, Flag, Signs, flags, matches, rules
-from askdx.consult.signs import affirmed, age_signs
+from askdx.consult.entries import Told
+from askdx.consult.red_flags import EMERGENCY, Flag, Signs, flags, matches, named, rules
+from askdx.consult.signs import FindingSigns, affirmed, age_signs
 
 MOST_OPTIONS = 8
 
 
 class Screening:
     def __init__(
-        self, told: Told, opening: Signs, findings: Signs, age: float | None, sex: str | None
+        self, told: Told, findings: FindingSigns, age: float | None, sex: str | None
     ) -> None:
-        """`findings` are the signs that all the findings give; `opening`, those told at first."""
         self.told, self._age, self._sex = told, age, sex
         written = told.signs or {}
         context = age_signs(age)
-        if told.choices.get(DURATION) == "months":
+        if told.duration == "months":
             context |= {"long"}
-        self._first = context.union(written, opening)
-        self.signs = affirmed(told.flags) | findings | context | affirmed(written)
-        self._all = self.signs.union(written)
+        self._first = context.union(written, findings.opening)
+        self.signs = affirmed(told.flags) | findings.present | context | affirmed(written)
+        # The flags that were not denied when the agent asked about them as findings.
+        self.doubted = flags().keys() & findings.doubted
+        self._all = self.signs.union(written, map(named, self.doubted))
         # A finding such as "vomiting blood" is the flag itself, whatever was answered before.
-        stated = affirmed(told.flags).union(_conclusive() & findings)
+        stated = affirmed(told.flags).union(_conclusive() & findings.present)
         self.confirmed = [flags()[id] for id in stated]
 
     @property

@@ -27,6 +27,14 @@ class _Phrase(NamedTuple):
     exception: bool
 
 
+class FindingSigns(NamedTuple):
+    """The signs that one person's findings give."""
+
+    present: set[str]
+    opening: set[str]  # those of them that were told at first
+    doubted: set[str]  # from "maybe" and "don't know"
+
+
 class SignReader:
     def __init__(self, language: str) -> None:
         words = builtin.section(language, "red_flags")
@@ -56,7 +64,7 @@ class SignReader:
                 signs[hit.key.sign] = _is_certain(hit) or signs.get(hit.key.sign)
 
         measured = rules()["measured"]
-        if signs.keys().isdisjoint(rules()["fresh"]):  # something new, however old the rest
+        if not is_fresh(signs):
             signs |= dict.fromkeys(_within(measured["days"], _days(reading, hits)), True)
         signs |= dict.fromkeys(_within(measured["celsius"], reading.temperature_c), True)
         return signs
@@ -107,6 +115,11 @@ def own_language(catalog: Catalog, language: str) -> str:
 
 def affirmed(said: Mapping[str, bool | None]) -> Signs:
     return frozenset(id for id, present in said.items() if present)
+
+
+def is_fresh(signs: Iterable[str]) -> bool:
+    """Whether something is new or sudden, however old the rest."""
+    return not set(rules()["fresh"]).isdisjoint(signs)
 
 
 def age_signs(age: float | None) -> Signs:

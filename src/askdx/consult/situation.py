@@ -15,7 +15,7 @@ from askdx.consult.evidence import Misfit
 from askdx.consult.red_flags import EMERGENCY, SELF_CARE, Flag, flags
 from askdx.consult.screening import Screening
 from askdx.consult.signs import affirmed
-from askdx.domain.arrays import Floats
+from askdx.domain.arrays import UNSURE, Floats
 from askdx.domain.state import State
 from askdx.domain.transcript import Goal, Transcript
 
@@ -52,11 +52,6 @@ class Situation:
         return self.cohort.state[self.row : self.row + 1]
 
     @property
-    def fitting(self) -> State:
-        """The state without the questions that the person is too young for."""
-        return self.cohort.fitting[self.row : self.row + 1]
-
-    @property
     def belief(self) -> Floats:
         belief: Floats = self.cohort.beliefs[self.row]
         return belief if self._as_a_cold is None else self._as_a_cold
@@ -64,7 +59,7 @@ class Situation:
     @cached_property
     def screening(self) -> Screening:
         age, sex = self.transcript.age, self.transcript.sex
-        return Screening(self.told, *self.cohort.signs[self.row], age, sex)
+        return Screening(self.told, self.cohort.signs[self.row], age, sex)
 
     @property
     def stopped_early(self) -> bool:
@@ -91,6 +86,12 @@ class Situation:
                 return True
             limit = limit if self.told.signs is None else 0
         return self._strangeness > limit and not self.confirmed
+
+    @property
+    def mostly_unsure(self) -> bool:
+        """Whether most yes/no questions got "maybe" or "don't know"."""
+        answers = self.state.answers[0, self.state.catalog.slots.binary]
+        return bool(2 * np.count_nonzero(answers >= UNSURE) > np.count_nonzero(answers))
 
     def flags_due(self, urgencies: Sequence[str]) -> list[Flag]:
         """The flags that are still to be asked about before the interview may end.
@@ -149,6 +150,6 @@ def situations(
         for entry in transcript.entries:
             if is_own(entry.id, findings):
                 own.add(entry)
-    young = screen and any(t.age is not None and t.age < practice.grown_up for t in transcripts)
-    cohort = Cohort(practice, replay_all(practice.agent, transcripts, goal), goal, young)
+    state = replay_all(practice.agent, transcripts, goal, practice.asked_from if screen else None)
+    cohort = Cohort(practice, state, goal)
     return [Situation(cohort, row, each, told[row], screen) for row, each in enumerate(transcripts)]

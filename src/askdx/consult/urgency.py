@@ -86,7 +86,7 @@ def _found(situation: Situation) -> Iterator[Ground]:
         yield Ground(ROUTINE, "frail")
     if any(flag.id in told.flags for flag in screening.unsettled(EMERGENCY)):
         yield Ground(SAME_DAY, "unsure")
-    if None in told.flags.values():
+    if None in told.flags.values() or screening.doubted:
         yield Ground(ROUTINE, "unsure")
     if situation.practice.dangers.known:
         yield from _from_conditions(situation)
@@ -122,14 +122,15 @@ def _from_conditions(situation: Situation) -> Iterator[Ground]:
     yield Ground(level, f"conditions_{level}", leaders[median])
     if level != EMERGENCY and shares[0] >= _NOT_RULED_OUT:
         yield Ground(SAME_DAY, "not_ruled_out", leaders[0])
-    if level == SELF_CARE and shares[:2].sum() >= _TOO_OPEN:
+    if level == SELF_CARE and (shares[:2].sum() >= _TOO_OPEN or situation.mostly_unsure):
         yield Ground(ROUTINE, "too_open", leaders[1])
 
 
 def _circumstances(situation: Situation) -> list[str]:
     told, signs = situation.told, situation.screening.signs
-    found = [choice for choice in told.choices.values() if choice and choice in _ODDS]
-    if not told.choices.get(INTENSITY) and "mild" in signs and "severe" not in signs:
+    intensity = told.choices.get(INTENSITY)
+    found = [choice for choice in (told.duration, intensity) if choice and choice in _ODDS]
+    if not intensity and "mild" in signs and "severe" not in signs:
         found.append("mild")
     if set(told.flags.values()) == {False}:
         found.append("flags denied")

@@ -27,21 +27,21 @@ MATCHER = PhraseMatcher(
     ],
 )
 def test_stances(text, stance):
-    (hit,) = (hit for hit in MATCHER.match(text) if hit.key == "chest")
+    (hit,) = (hit for hit in MATCHER.read(text).hits if hit.key == "chest")
     assert hit.stance is stance
     assert hit.negated == (stance in (Stance.DENIED, Stance.PARTLY_DENIED))
 
 
 def test_overlapping_hits_are_all_kept_with_their_spans():
     text = "Awful pain in my chest"
-    found = {hit.key: text[hit.start : hit.end] for hit in MATCHER.match(text)}
+    found = {hit.key: text[hit.start : hit.end] for hit in MATCHER.read(text).hits}
     assert found == {"pain": "pain", "chest": "pain in my chest"}
 
 
 def test_a_phrases_own_negation_affirms_it():
-    hits = MATCHER.match("he isn't making any sense and is unable to breath")
+    hits = MATCHER.read("he isn't making any sense and is unable to breath").hits
     assert [(hit.key, hit.negated) for hit in hits] == [("muddled", False), ("airless", False)]
 
 
 def test_difficulty_is_less_than_inability():
-    assert MATCHER.match("trouble breathing") == []
+    assert MATCHER.read("trouble breathing").hits == []

@@ -59,10 +59,6 @@ class Reading(Generic[Key]):
     def temperature_c(self) -> float | None:
         return max((reading.value for reading in self.temperatures), default=None)
 
-    @property
-    def duration_days(self) -> float | None:
-        return self.durations[0].value if self.durations else None
-
 
 class PhraseMatcher(Generic[Key]):
     """Phrases go through the same grammar as the text, so "throat pain" finds "my throat hurts"."""
@@ -83,9 +79,6 @@ class PhraseMatcher(Generic[Key]):
                 known = self._index.setdefault(phrase.key, {}).setdefault(phrase, {})
                 known.update(dict.fromkeys(keys))
         self._speller = Speller(self.grammar, vocabulary)
-
-    def match(self, text: str) -> list[Hit[Key]]:
-        return self.read(text).hits
 
     def read(self, text: str, correct: bool = True) -> Reading[Key]:
         """`correct` mends typos, which a catalog's own names do not have."""
