@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from askdx.agents.contract import Agent, Run, Weights
+from askdx.agents.neural.budget import spent
 from askdx.agents.neural.encoding import snapshot
 from askdx.agents.neural.evidence import Evidence
 from askdx.agents.neural.networks import adam, arrays_of, descend, mlp, outputs, tensor, with_arrays
@@ -88,7 +89,8 @@ class Aarlc(Agent[AarlcSettings]):
 
     def choose(self, state: State, goal: Goal) -> Ints:
         questions = best(self._outputs(self.networks.policy, state), state.askable)
-        return np.where(settled(self.belief(state), self.weights["thresholds"]), STOP, questions)
+        over = settled(self.belief(state), self.weights["thresholds"]) | spent(state, goal)
+        return np.where(over, STOP, questions)
 
     def weigh(self, state: State) -> Floats:
         return softmax(self._outputs(self.networks.classifier, state))
@@ -196,12 +198,12 @@ class AarlcLearner(Learner[AarlcSettings]):
             fall = entropy(belief[seats]) - entropy(after)
             belief[seats] = after
 
-            stopped, spent = settled(after, self.thresholds), pool.exhausted()[seats]
+            stopped, at_limit = settled(after, self.thresholds), pool.exhausted()[seats]
             verdict = np.where(after.argmax(axis=1) == pool.condition[seats], mu, -mu)
             rewards = question_rewards(hit, fall, opening[seats], self.settings)
-            rewards += np.where(stopped, verdict, AT_LIMIT * spent)
+            rewards += np.where(stopped, verdict, AT_LIMIT * at_limit)
             turns.append(_Turn(seats, before, askable, questions, rewards))
-            going = ~(stopped | spent)
+            going = ~(stopped | at_limit)
         return turns, belief
 
     def _policy_loss(self, turns: list[_Turn], inputs: Tensor) -> Tensor:

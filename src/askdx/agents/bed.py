@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from askdx.agents.contract import Agent, Run, Weights
+from askdx.agents.neural.budget import spent
 from askdx.agents.settings import Settings, bounded
 from askdx.domain.arrays import (
     MAYBE,
@@ -73,7 +74,7 @@ class Bed(Agent[BedSettings]):
         utility = self.utility(state) * state.askable
         top = utility.max(axis=1)
         first_best = ((utility >= top[:, None] - _TIE) & state.askable).argmax(axis=1)
-        return np.where(top >= self.settings.threshold, first_best, STOP)
+        return np.where((top < self.settings.threshold) | spent(state, goal), STOP, first_best)
 
     def weigh(self, state: State) -> Floats:
         told = self._values.told(state.answers)

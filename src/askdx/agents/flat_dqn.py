@@ -53,7 +53,9 @@ class FlatDqn(Agent[FlatDqnSettings]):
         values, finding_count = self._values(state), len(self.catalog.findings)
         values[:, finding_count:] += stop_margin(self.weights, goal)
         actions = best(values, _legal(state))
-        return np.where(actions < finding_count, actions, STOP)
+        # The network knows nothing of a clinician's verdicts, which may have left one condition.
+        undecided = state.possible.sum(axis=1) > 1
+        return np.where((actions < finding_count) & undecided, actions, STOP)
 
     def weigh(self, state: State) -> Floats:
         """A diagnosis earns 1 or 0, so its value estimates its probability."""

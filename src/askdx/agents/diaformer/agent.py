@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from askdx.agents.contract import Agent, Run, Weights
 from askdx.agents.diaformer.network import DiaformerSettings, Network
 from askdx.agents.diaformer.tokens import Tokeniser, Tokens, by_length
+from askdx.agents.neural.budget import spent
 from askdx.agents.neural.networks import adam, array, arrays_of, descend, tensor, with_arrays
 from askdx.agents.neural.pool import training_patients
 from askdx.agents.neural.q_learning import best
@@ -62,7 +63,7 @@ class Diaformer(Agent[DiaformerSettings]):
         chances, end = state.memory["next"][:, :-1], state.memory["next"][:, -1]
         questions = best(chances, state.askable)
         unlikely = chances[np.arange(len(state)), questions] < self.settings.least
-        return np.where(unlikely | (end > self.settings.end), STOP, questions)
+        return np.where(unlikely | (end > self.settings.end) | spent(state, goal), STOP, questions)
 
     def weigh(self, state: State) -> Floats:
         return state.memory["belief"]
