@@ -99,3 +99,13 @@ def test_its_questions_find_what_is_there(model):
 def test_a_width_that_the_heads_do_not_divide_is_refused():
     with pytest.raises(askdx.AskdxError, match="multiple of heads"):
         askdx.train(DATA, "diaformer", settings={"width": 30})
+
+
+def test_weights_that_run_away_just_before_a_validation_count_as_divergence():
+    with pytest.raises(askdx.AskdxError, match="diverged"):
+        askdx.train(DATA, "diaformer", settings=SMALL | {"dialogues": 128, "rate": 1e30})
+
+
+def test_a_width_that_the_heads_do_not_divide_is_explained():
+    with pytest.raises(askdx.AskdxError, match=r"^width \(32\) .* heads \(5\)\.$"):
+        askdx.train(DATA, "diaformer", settings=SMALL | {"heads": 5})

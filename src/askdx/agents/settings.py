@@ -52,7 +52,9 @@ class Settings:
             return TypeAdapter(cls).validate_python(values)
         except ValidationError as error:
             problem = error.errors()[0]
-            where = f"{problem['loc'][0]}={problem['input']!r}" if problem["loc"] else "settings"
+            if not problem["loc"]:  # settings that do not go together, in their class's own words
+                raise InputError(str(problem["ctx"]["error"])) from None
+            where = f"{problem['loc'][0]}={problem['input']!r}"
             raise InputError(f"Bad {where}: {problem['msg']}.") from None
 
     @classmethod

@@ -137,3 +137,15 @@ def test_training_cases_stand_in_for_missing_validation_cases():
     notes = []
     fit(data=replace(DATA, validation=DATA.validation[:0]), note=notes.append)
     assert "no validation cases" in notes[0]
+
+
+def test_a_buffer_beyond_any_memory_is_refused():
+    with pytest.raises(askdx.AskdxError, match="more memory"):
+        fit(changes={"buffer": 10**16})
+
+
+@pytest.mark.parametrize("name", ["bed", "aarlc", "diaformer"])
+def test_a_budget_is_a_ceiling_for_agents_that_cannot_aim_at_it(name):
+    model = askdx.train(DATA, name, settings={} if name == "bed" else {"dialogues": 64})
+    free, held = (askdx.evaluate(model, DATA, budget=b).metrics["questions"] for b in (None, 1))
+    assert 0 < held <= 1 < free

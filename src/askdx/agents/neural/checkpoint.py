@@ -37,10 +37,12 @@ def read(path: Path) -> dict[str, Any]:
 
 def _packed(value: Any, arrays: dict[str, Array]) -> tuple[str, Any]:
     """A kind and its content, for JSON. Arrays move to `arrays` and leave their key."""
-    if isinstance(value, torch.Tensor | np.ndarray):
-        key, is_tensor = str(len(arrays)), isinstance(value, torch.Tensor)
-        arrays[key] = np.asarray(array(value) if is_tensor else value, order="C")
-        return "tensor" if is_tensor else "array", key
+    if isinstance(value, torch.Tensor):
+        return "tensor", _packed(array(value), arrays)[1]
+    if isinstance(value, np.ndarray):
+        key = str(len(arrays))
+        arrays[key] = np.asarray(value, order="C")
+        return "array", key
     if isinstance(value, dict):  # as pairs, since an optimiser's keys are numbers
         return "dict", [(key, _packed(item, arrays)) for key, item in value.items()]
     if isinstance(value, list | tuple):

@@ -61,7 +61,7 @@ class Encoding:
         return np.array(astuple(self), np.int64)
 
     def size(self, slots: int) -> int:
-        return self(np.zeros((0, slots + len(EXTRAS)), np.int8)).shape[1]
+        return len(self(np.zeros((1, slots + len(EXTRAS)), np.int8))[0])
 
     def __call__(self, snapshots: Codes) -> Floats:
         answers = snapshots[:, :AGE]

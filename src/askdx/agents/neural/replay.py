@@ -6,6 +6,7 @@ import numpy as np
 
 from askdx.agents.neural.resumable import Resumable
 from askdx.domain.arrays import Array, Ints
+from askdx.errors import InputError
 
 
 class Replay(Resumable):
@@ -47,7 +48,10 @@ class Replay(Resumable):
             column[: len(self)] = filled[name]
 
     def _allocate(self, like: dict[str, Array]) -> dict[str, Array]:
-        return {
-            name: np.zeros((self.capacity, *values.shape[1:]), values.dtype)
-            for name, values in like.items()
-        }
+        try:
+            return {
+                name: np.zeros((self.capacity, *values.shape[1:]), values.dtype)
+                for name, values in like.items()
+            }
+        except MemoryError:
+            raise InputError(f"buffer={self.capacity} needs more memory than there is.") from None

@@ -23,7 +23,7 @@ from askdx.errors import AskdxError, InputError
 from askdx.files import replacing
 
 LOG, CHECKPOINT = "metrics.jsonl", "checkpoint.safetensors"
-MAX_LOSS = 1e6  # healthy losses stay in the thousands at most
+RUNAWAY = 1e6  # healthy losses and weights stay in the thousands at most
 _LOGGED = ("questions", "accuracy", "match_rate", "recall", "per", "gtpa", "ddf1", "dshm")
 
 
@@ -83,7 +83,8 @@ class Learner(Resumable, ABC, Generic[SettingsT]):
 
 def train(kind: type[Learner[SettingsT]], data: Dataset, settings: SettingsT, run: Run) -> Weights:
     """Train a learner, and return the weights that did best on the validation cases."""
-    with torch.random.fork_rng(range(torch.cuda.device_count())):
+    # A runaway is reported once, in words, so NumPy need not warn of it too.
+    with torch.random.fork_rng(range(torch.cuda.device_count())), np.errstate(invalid="ignore"):
         torch.manual_seed(run.seed)
         return _Training(kind(data, settings, run)).complete()
 
@@ -141,8 +142,8 @@ class _Training:
         while learner.dialogues < until:
             step = learner.step()
             if step.loss is not None:
-                if not abs(step.loss) < MAX_LOSS:
-                    return self._give_up(step.loss)
+                if not abs(step.loss) < RUNAWAY:
+                    return self._give_up(f"loss {step.loss:.3g}")
                 losses.append(step.loss)
             reward += float(step.reward)
             if step.dialogues:
@@ -154,8 +155,8 @@ class _Training:
     def _validate(self, reward: float, loss: float | None) -> None:
         learner, history = self.learner, self.history
         agent = learner.agent()
-        if not all(np.isfinite(values).all() for values in agent.weights.values()):
-            return self._give_up(math.nan)
+        if not all((abs(values) < RUNAWAY).all() for values in agent.weights.values()):
+            return self._give_up("weights out of range")
         metrics = Evaluation(agent, dialogues=learner.data.dialogues).run(self.cases).metrics
         line = {
             "dialogues": learner.dialogues,
@@ -173,9 +174,9 @@ class _Training:
         history.finished = learner.progress >= 1 or 0 < self.settings.patience <= stale
         return None
 
-    def _give_up(self, loss: float) -> None:
+    def _give_up(self, sign: str) -> None:
         history = self.history
-        what = f"Training diverged after {self.learner.dialogues} dialogues (loss {loss:.3g})"
+        what = f"Training diverged after {self.learner.dialogues} dialogues ({sign})"
         if not history.best:
             raise DivergenceError(f"{what}, before any checkpoint. Try a lower learning rate.")
         best = history.lines[history.best_line]
