@@ -135,8 +135,10 @@ class Planner(Agent[PlannerSettings]):
             settings = self.settings
             power = settings.focus * float(self.weights["sharpness"])
             terms = (self.catalog, self.likelihood, settings.bonus(mode), power)
-            prunes = 0 < POOLS_A_PLACE * settings.top_k < len(self.catalog.conditions)
-            self._scorers[mode] = TopKScorer(*terms, settings.top_k) if prunes else Scorer(*terms)
+            conditions = len(self.catalog.conditions)
+            k = settings.shortlist(conditions)
+            prunes = 0 < POOLS_A_PLACE * k < conditions
+            self._scorers[mode] = TopKScorer(*terms, k) if prunes else Scorer(*terms)
         return self._scorers[mode]
 
 

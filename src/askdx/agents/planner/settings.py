@@ -17,8 +17,8 @@ class PlannerSettings(Settings):
     # conditions apart counts for more than tidying the tail.
     focus: float = bounded(1.3, gt=0, le=10)
     # How many conditions a question is scored on, where there are over four times as many.
-    # 0 scores them all.
-    top_k: int = bounded(32, ge=0)
+    # 0 scores them all, and None follows the catalog's size.
+    top_k: int | None = bounded(None, ge=0)
 
     # What a positive answer is worth on record, in nats, beside the information that it brings.
     quick_bonus: float = bounded(0.002, ge=0)
@@ -31,6 +31,10 @@ class PlannerSettings(Settings):
     # The network that predicts a doctor's differential, where the cases have one.
     head_width: int = bounded(384, ge=1, le=8192)
     head_epochs: int = bounded(50, ge=1)
+
+    def shortlist(self, conditions: int) -> int:
+        """A few conditions choose good questions, but it takes more to tell when to give up."""
+        return max(32, conditions // 25) if self.top_k is None else self.top_k
 
     def bonus(self, mode: str) -> float:
         return self.thorough_bonus if mode == "thorough" else self.quick_bonus
