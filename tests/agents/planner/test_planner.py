@@ -45,7 +45,7 @@ def wide():
     )
     knowledge = Knowledge(yes, np.full(300, 1 / 300))
     data = synthetic_dataset("wide", catalog, knowledge, sizes=(900, 100, 1500), max_questions=20)
-    return data, askdx.train(data)
+    return data, askdx.train(data, settings={"top_k": 32})
 
 
 def test_the_score_is_the_expected_fall_in_entropy(toy_planner):
@@ -204,7 +204,7 @@ def test_top_k_prunes_severe_conditions_last(wide):
 
 
 def test_top_k_keeps_the_contract(wide):
-    askdx.check_agent("planner", wide[0])
+    askdx.check_agent("planner", wide[0], {"top_k": 32})
 
 
 def test_the_second_opinion_is_kept_only_where_findings_overlap(toy_data):

@@ -34,7 +34,9 @@ class PlannerSettings(Settings):
 
     def shortlist(self, conditions: int) -> int:
         """A few conditions choose good questions, but it takes more to tell when to give up."""
-        return max(32, conditions // 25) if self.top_k is None else self.top_k
+        if self.top_k is not None:
+            return self.top_k
+        return max(24, conditions // 33) if conditions > 500 else 0  # pruning fewer saves too little
 
     def bonus(self, mode: str) -> float:
         return self.thorough_bonus if mode == "thorough" else self.quick_bonus
