@@ -16,6 +16,7 @@ import torch
 import askdx
 from askdx.agents.contract import Run
 from askdx.agents.mahrl.learner import MaHrlLearner
+from askdx.agents.threads import one_blas_thread
 
 PUBLIC_CODE = 70  # dialogues a second, at best, on a machine like the one in docs/ma-hrl.md
 SETTLING_STEPS = 60  # until the dialogues no longer start and end together
@@ -65,7 +66,8 @@ def main():
     parallel = agent.settings.parallel
     learners = [resumed(data, agent, count) for count in (parallel, 1)]
     # In turns, so that a busy spell of the machine slows both alike.
-    speeds = [list(map(dialogues_a_second, learners)) for _ in range(arguments.seconds)]
+    with one_blas_thread():
+        speeds = [list(map(dialogues_a_second, learners)) for _ in range(arguments.seconds)]
     batched, single = np.mean(speeds, axis=0)
     show(f"{parallel} at a time", batched)
     show("one at a time", single)

@@ -15,6 +15,7 @@ import torch
 
 import askdx
 from askdx.agents.rollout import Evaluation, interview_all
+from askdx.agents.threads import one_blas_thread
 from askdx.simulation.simulator import Simulator
 
 SCORES = ("il", "per", "gtpa", "ddf1", "dshm")
@@ -71,7 +72,8 @@ def main():
     batches = [[Simulator(catalog, batch)] for batch in cases.batches(casande.batch_size)]
     few = cases[np.random.default_rng(0).permutation(len(cases))[: options.singles]]
     singles = [[Simulator(catalog, one) for one in group.batches(1)] for group in few.batches(25)]
-    timings = milliseconds(agents, batches), milliseconds(agents, singles)
+    with one_blas_thread():
+        timings = milliseconds(agents, batches), milliseconds(agents, singles)
 
     print(f"{len(cases):,} {options.split} cases, {sizes.pop():,} parameters, ms an interview\n")
     print(f"| | {' | '.join(SCORES).upper()} | Passes | Batched | One at a time |")

@@ -43,6 +43,7 @@ class Bed(Agent[BedSettings]):
     """
 
     settings_type = BedSettings
+    threaded = True
 
     def __init__(
         self, catalog: Catalog, settings: BedSettings, weights: Weights, max_questions: int

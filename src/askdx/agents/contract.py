@@ -49,7 +49,7 @@ class Agent(ABC, Generic[SettingsT]):
     sequential: ClassVar[bool] = False
     # An upper bound that is handed the whole record, and so cannot interview anyone.
     offline: ClassVar[bool] = False
-    # Its work is mostly NumPy's, outside matrix products, so batches gain from a thread each.
+    # Its work is NumPy's and it changes nothing on itself, so batches can take a thread each.
     threaded: ClassVar[bool] = False
 
     def __init__(

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from time import perf_counter
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from askdx.agents.contract import Agent, Progress, ignore
-from askdx.agents.threads import map_on_cores
+from askdx.agents.threads import map_on_threads, one_blas_thread
 from askdx.domain.arrays import STOP, Ints
 from askdx.domain.cases import Cases
 from askdx.domain.state import State
@@ -80,12 +81,14 @@ class Evaluation:
     def run(
         self, cases: Cases, progress: Progress = ignore, mapper: Mapper | None = None
     ) -> Report:
-        mapper = mapper or (map_on_cores if self.agent.threaded else map)
-        began = perf_counter()
-        total = Tally()
-        for tally in mapper(self.tally, list(enumerate(cases.batches(self.agent.batch_size)))):
-            total.add(tally)
-            progress("Interviewing", total.patients, len(cases))
+        began, total = perf_counter(), Tally()
+        with one_blas_thread() as threads:
+            mapper = mapper or partial(
+                map_on_threads, threads=threads if self.agent.threaded else 1
+            )
+            for tally in mapper(self.tally, list(enumerate(cases.batches(self.agent.batch_size)))):
+                total.add(tally)
+                progress("Interviewing", total.patients, len(cases))
         return total.report(perf_counter() - began)
 
     def tally(self, batch: Batch) -> Tally:

@@ -1,6 +1,7 @@
-"""NumPy work spread over this machine's cores."""
+"""Who gets this machine's cores."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
@@ -10,16 +11,26 @@ Result = TypeVar("Result")
 _MOST_THREADS = 8  # beyond this they mostly wait for the interpreter's lock
 
 
-def map_on_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """Like `map`, with the threads that BLAS would use: each takes whole items instead."""
-    from concurrent.futures import ThreadPoolExecutor
+@contextmanager
+def one_blas_thread() -> Iterator[int]:
+    """Keep NumPy's products on the calling thread. Gives the number of threads that they had.
 
-    blas = _blas()
-    threads = min(max((pool["num_threads"] for pool in blas.info()), default=1), _MOST_THREADS)
+    Between products BLAS's threads spin, which takes the cores from PyTorch's or from ours.
+    """
+    threads = max((pool["num_threads"] for pool in _blas().info()), default=1)
+    with _blas().limit(limits=1):
+        yield threads
+
+
+def map_on_threads(
+    function: Callable[[Item], Result], items: Sequence[Item], threads: int
+) -> Iterator[Result]:
     if threads == 1 or len(items) == 1:
         yield from map(function, items)
         return
-    with blas.limit(limits=1), ThreadPoolExecutor(threads) as executor:
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(min(threads, _MOST_THREADS)) as executor:
         yield from executor.map(function, items)
 
 

@@ -17,6 +17,7 @@ from askdx.agents.neural import checkpoint
 from askdx.agents.neural.resumable import Resumable
 from askdx.agents.rollout import Evaluation
 from askdx.agents.settings import Settings, bounded
+from askdx.agents.threads import one_blas_thread
 from askdx.domain.arrays import Array
 from askdx.domain.dataset import Dataset
 from askdx.errors import AskdxError, InputError
@@ -84,7 +85,11 @@ class Learner(Resumable, ABC, Generic[SettingsT]):
 def train(kind: type[Learner[SettingsT]], data: Dataset, settings: SettingsT, run: Run) -> Weights:
     """Train a learner, and return the weights that did best on the validation cases."""
     # A runaway is reported once, in words, so NumPy need not warn of it too.
-    with torch.random.fork_rng(range(torch.cuda.device_count())), np.errstate(invalid="ignore"):
+    with (
+        torch.random.fork_rng(range(torch.cuda.device_count())),
+        np.errstate(invalid="ignore"),
+        one_blas_thread(),
+    ):
         torch.manual_seed(run.seed)
         return _Training(kind(data, settings, run)).complete()
 

@@ -87,7 +87,7 @@ class Planner(Agent[PlannerSettings]):
         return findings, gain * weight
 
     def threshold(self, goal: Goal) -> float:
-        """The least that a question must be worth. A budget maps to it through training's trials."""
+        """The least that a question must be worth. Training's trials map a budget to it."""
         mode = goal.mode or self.default_mode
         if goal.budget is None:
             return self.settings.stop(mode) * math.log(len(self.catalog.conditions) + 1)

@@ -36,7 +36,7 @@ class PlannerSettings(Settings):
         """A few conditions choose good questions, but it takes more to tell when to give up."""
         if self.top_k is not None:
             return self.top_k
-        return max(24, conditions // 33) if conditions > 500 else 0  # pruning fewer saves too little
+        return max(24, conditions // 33) if conditions > 500 else 0  # below that, it saves little
 
     def bonus(self, mode: str) -> float:
         return self.thorough_bonus if mode == "thorough" else self.quick_bonus
