@@ -29,6 +29,7 @@ from askdx.data.tables.writing import write_dataset
 # Conditions, findings, and the cases of each split.
 SIZES = {"small": (20, 60, (1000, 200, 500)), "large": (200, 400, (20_000, 1000, 5000))}
 SHORT = {"dialogues": 1024, "validations": 1, "validation_cases": 200, "warm_steps": 20}
+BUDGET = 10  # a barely trained agent would otherwise ask nothing
 ASKDX = [sys.executable, "-m", "askdx"]
 COMPLAINT = "a dry cough and fevr since Monday, no chest pain, but my throat hurts. "
 
@@ -87,7 +88,7 @@ def agent_row(size, folder, agent):
     settings = {name: value for name, value in SHORT.items() if name in names}
     model, training = timed(lambda: askdx.train(data, agent, settings=settings))
     few = replace(data, test=data.test[:1000])
-    report, evaluating = timed(lambda: askdx.evaluate(model, few))
+    report, evaluating = timed(lambda: askdx.evaluate(model, few, budget=BUDGET))
     row = {
         "train": training,
         "save": timed(lambda: model.save(path))[1],
@@ -103,7 +104,7 @@ def agent_row(size, folder, agent):
     if not model.agent.offline:
         turns = [
             (seconds, json.loads(json.dumps([asdict(entry) for entry in talk.transcript.entries])))
-            for seconds, talk in islice(live_turns(model, data.test[:100]), 200)
+            for seconds, talk in islice(live_turns(model, data.test[:100], budget=BUDGET), 200)
         ]
         row["live turn"] = np.median([seconds for seconds, _ in turns])
         with served(path) as client:
