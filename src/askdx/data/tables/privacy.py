@@ -49,7 +49,7 @@ def looks_personal(options: Column) -> Bools:
     lone = options.counts == 1
     remark = options.where(lambda key: key.count(" ") > 3 or re.search(r"@|\d{4}", key))
     if options.share(np.array([value.istitle() for value in options.values])) < 0.5:
-        for index in np.flatnonzero(lone & ~remark):
+        for index in np.flatnonzero(lone & ~remark).tolist():
             pairs = _TWO_CAPITALS.findall(options.values[index])
             remark[index] = any(map(_has_no_everyday_word, pairs))
     personal: Bools = (remark & lone) | gives_someone_away(options)
