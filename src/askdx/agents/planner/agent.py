@@ -91,11 +91,12 @@ class Planner(Agent[PlannerSettings]):
         mode = goal.mode or self.default_mode
         if goal.budget is None:
             return self.settings.stop(mode) * math.log(len(self.catalog.conditions) + 1)
+        if goal.budget == 0:
+            return math.inf
         lengths = self.weights[f"{mode}.reached"][:, : self.limit(goal)].sum(axis=1)
         if goal.budget >= lengths[-1]:
-            return -0.5 if goal.budget else np.inf
-        thresholds = self.weights[f"{mode}.thresholds"]
-        return float(np.interp(goal.budget, lengths, thresholds)) if goal.budget else np.inf
+            return -0.5  # below every askable question, and above the -1 of the others
+        return float(np.interp(goal.budget, lengths, self.weights[f"{mode}.thresholds"]))
 
     def weigh(self, state: State) -> Floats:
         logits = log_weights(state.memory["evidence"]) * self.weights["sharpness"]

@@ -88,6 +88,10 @@ class Counts:
     def from_weights(cls, weights: Mapping[str, Array]) -> Self:
         return cls(*(weights[f"counts.{field.name}"] for field in fields(cls)))
 
+    def seen(self, dialogues: bool) -> Floats:
+        """What a count is out of. In dialogues silence is an answer; elsewhere it is missing."""
+        return self.cases[:, None] if dialogues else self.yes + self.no
+
     def to_weights(self) -> dict[str, Array]:
         return {f"counts.{k}": v.astype(np.float32, copy=False) for k, v in vars(self).items()}
 

@@ -101,7 +101,7 @@ def _complaints(data: Dataset, cases: Cases) -> Bools:
 def _smoothing(data: Dataset, counts: Counts) -> float:
     """The strength that best predicts each case's answers from all the other cases."""
     layout = data.catalog.slots
-    seen = counts.cases[:, None] if data.dialogues else counts.yes + counts.no
+    seen = counts.seen(data.dialogues)
     links = None if data.links is None else data.links[:, layout.finding]
     rate = pooled(counts.yes, seen, links, ~layout.positive)
 

@@ -31,8 +31,7 @@ class Likelihood:
         dialogues = bool(weights["dialogues"])
         self.multiple = np.flatnonzero([f.kind is Kind.MULTIPLE for f in catalog.findings])
 
-        # In dialogues silence is an answer too; elsewhere it is only missing.
-        seen = counts.cases[:, None] if dialogues else counts.yes + counts.no
+        seen = counts.seen(dialogues)
         links = weights["links"][:, layout.finding] if "links" in weights else None
         smoothing = float(weights["smoothing"])
         # The share of patients who truly have each finding, as the records show it.
@@ -40,7 +39,8 @@ class Likelihood:
         answered = seen if layout.flat or dialogues else seen[:, layout.start]
         self.positive: Floats = counts.positive / np.maximum(answered, 1)  # by finding
 
-        self.prevalence: Floats = _shares(counts.cases[None], 1)[0]
+        cases = counts.cases + 1 / len(counts.cases)  # one more case, spread evenly
+        self.prevalence: Floats = cases / cases.sum()
         self.age, self.sex = _shares(counts.age, 4), _shares(counts.sex, 2)
 
         # The findings that a patient could come in with, if each tells just one of theirs.
@@ -104,8 +104,6 @@ def pooled(
 def _shares(counts: Floats, strength: float) -> Floats:
     """Each row as a distribution, drawn toward the one over all rows."""
     overall = counts.sum(axis=0) + 1
-    if len(counts) == 1:
-        overall = np.ones_like(overall)
     weights = counts + strength * overall / overall.sum()
     shares: Floats = weights / weights.sum(axis=1, keepdims=True)
     return shares
