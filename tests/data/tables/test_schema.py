@@ -242,3 +242,61 @@ def test_none_beside_no_is_a_blank(read, replies):
 def test_codes_for_yes_and_no_are_given_once(read, replies):
     data = read("diagnosis,fever,cough\nflu,2,1\ncold,1,2\n", yes="2", no="1")
     assert replies(data, "fever") == [True, False]
+
+
+def test_a_name_that_is_one_letter_from_another_keeps_its_own_wording(read):
+    assert not read(table("microcephaly", "yn")).catalog.words().finding("microcephaly").question
+
+
+@pytest.mark.parametrize(
+    "name", ["Symptoms (choice=Fever)", "visit_1/signs/fever", "fever_yn", "Any of these? [Fever]"]
+)
+def test_a_forms_export_is_asked_by_the_name_within(read, name):
+    assert "a fever" in read(table(name, "yn")).catalog.words().finding(name).question
+
+
+def test_a_forms_age_groups(read):
+    data = read(table("What is your age?", ["Under 18", "18-24", "65+", "80 or older"]))
+    assert data.train.age.tolist() == [9, 21, 65, 80]
+
+
+def test_an_age_takes_the_schemas_unit(read, saved):
+    schema = saved('[columns.age]\nunit = "days"', "a.toml")
+    assert read(table("age", [3652.5, 7305]), schema=schema).train.age.tolist() == [10, 20]
+
+
+def test_a_zero_far_below_all_readings_is_a_blank(read, replies):
+    assert replies(read(table("insulin", [0, *range(40, 90)])), "insulin")[0] == "-"
+    assert "-" not in replies(read(table("cigarettes a day", range(40))), "cigarettes a day")
+
+
+@pytest.mark.parametrize("cells", [[1, 2], [1, 2, 97, 98]])
+def test_two_codes_are_never_a_scale_or_a_measurement(read, cells):
+    assert ids(read(table("chest pain", cells * 10))) == ["cough"]
+
+
+def test_a_comma_within_brackets_parts_no_options(read):
+    data = read(table("where", ["Pain (back, side), Rash", "Rash", "Pain (back, side)"] * 5))
+    assert data.catalog.finding("where").options == ("Pain (back, side)", "Rash")
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("Who came with you?", ["Alone", "Mother", "Grace"]),
+        ("enrolled_by", ["jsmith", "apatel"]),
+        ("xyz", ["amina_okello", "peter_moyo", "ruth_banda"]),
+        ("Consent obtained?", ["yes", "no"]),
+    ],
+)
+def test_a_forms_own_columns_are_left_out(read, name, cells):
+    assert ids(read(table(name, cells * 10))) == ["cough"]
+
+
+def test_other_layouts_are_refused_with_their_cause(read):
+    pairs = "".join(f"{'ABCDE'[n % 5]},sign {n % 7}\n" for n in range(30))
+    with pytest.raises(DataError, match='Add a column "probability"'):
+        read("disease,symptom\n" + pairs)
+    assert len(read("disease,symptom\n" + pairs * 3).train) == 90
+    with pytest.raises(DataError, match="Add a column that names it"):
+        read("fever,dx_flu,dx_cold\n1,1,0\n0,0,1\n")

@@ -1,6 +1,6 @@
 """Apply a schema to a table with a row for each case."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -10,21 +10,20 @@ from askdx.data.tables import limits, matching, patients
 from askdx.data.tables.columns import Column, fold, numbered
 from askdx.data.tables.conditions import FACTS, conditions_of, proper
 from askdx.data.tables.findings import FindingReader
-from askdx.data.tables.lists import Items, named_in, read_lists
+from askdx.data.tables.named_findings import NamedFindings
 from askdx.data.tables.names import Names
 from askdx.data.tables.numbers import Numbers
-from askdx.data.tables.privacy import looks_personal
 from askdx.data.tables.records import MAX_QUESTIONS, Records, divided, draw_splits, mark, unlearned
 from askdx.data.tables.schema import Schema
 from askdx.data.tables.table import Table, counted, listing, quoted
+from askdx.data.tables.vocabulary import NO_WORDS, YES_WORDS
 from askdx.data.tables.yes_no import YesNo
 from askdx.domain.arrays import NO, YES, Ints
-from askdx.domain.catalog import Catalog, Finding, Kind
+from askdx.domain.catalog import Catalog, Finding
 from askdx.domain.dataset import Dataset
-from askdx.errors import DataError, unknown
+from askdx.errors import DataError
 
 _FEWEST_COLUMNS_OF_A_COPY = 10  # with fewer, two patients often agree by chance
-_MOST_COMPLAINTS, _FEWEST_COMPLAINING = 5000, 3
 
 
 class CaseTable:
@@ -51,20 +50,16 @@ class CaseTable:
                 raise DataError(f"{table.title}: {both} could be the {role}: use --leave-out.")
         self.diagnosis = self.roles["diagnosis"][0].unified()
         table.notes.append(f"{quoted(self.diagnosis.name)} is the diagnosis.")
+        if all(key.isdigit() or key in YES_WORDS | NO_WORDS for key in self.diagnosis.keys[1:]):
+            table.notes.append("Unsure: the conditions are codes. Name them with --codes.")
 
-        known = set(Names(like).findings) if like else set()
-        known |= {fold(column.name) for column in self.roles["finding"]}
-        self.listed = read_lists(table, self.roles["list"], self.roles["denials"], known)
-        known |= set(self.listed[0].names.keys) if self.listed else set()
-        openings = [named_in(column, known) for column in self.roles["opening"]]
-        openings += [self._complaints(column, known) for column in self.roles["complaint"]]
-        self.opening = next(iter(openings), None)
+        self.named = NamedFindings(table, self.roles, like)
 
     def dataset(self, name: str, hold_out: bool, learned: Collection[str]) -> Dataset:
         table, splits = self.table, self._splits(hold_out)
         reader = FindingReader(table, self.schema, YesNo(self.schema), self.numbers, splits == 0)
         catalog, condition = self._catalog(reader)
-        age = patients.ages(table, self.roles, self.numbers)
+        age = patients.ages(table, self.schema, self.roles, self.numbers)
         records = Records(catalog, condition, age, patients.sexes(table, self.roles["sex"]))
         names = Names(catalog)
         for column in self.roles["finding"]:
@@ -74,7 +69,7 @@ class CaseTable:
                     reader.patterns(column, catalog.findings[index], names),
                 )
         reader.tell_blanks()
-        self._fill_lists(records, names)
+        self.named.fill(records, names, self.schema.blank)
         table.check()
 
         cases = records.cases()
@@ -109,37 +104,13 @@ class CaseTable:
             table.notes.append(f"There are {len(first):,} {what}. None is in both train and test.")
         return draw_splits(self.diagnosis.codes[first], table.notes, group)
 
-    def _complaints(self, column: Column, known: set[str]) -> Items:
-        """Free text, as the findings that it tells of. Only general's names enter the catalog."""
-        words, read = matching.general().words(), set(np.argsort(-column.counts)[:_MOST_COMPLAINTS])
-        own = {matching.meant_by(name): name for name in sorted(known)}
-        told = [
-            {m.concept for m in matching.told_in(text) if m.concept in words.findings}
-            if at in read and fold(text) not in known
-            else set()
-            for at, text in enumerate(column.values)
-        ]
-        counts = Counter[str]()
-        for ids, count in zip(told, column.counts.tolist(), strict=True):
-            counts.update(dict.fromkeys(ids, count))
-        names = {
-            id: words.finding(id).name for id in counts if counts[id] >= _FEWEST_COMPLAINING
-        } | own
-        cells = (
-            text
-            if fold(text) in known
-            else "|".join(names[id] for id in sorted(ids & names.keys()))
-            for text, ids in zip(column.values, told, strict=True)
-        )
-        return named_in(column.rewritten(cells), known | set(map(fold, names.values())))
-
     def _catalog(self, reader: FindingReader) -> tuple[Catalog, Ints]:
         """The catalog, and each row's condition in it."""
         table, like, diagnosis = self.table, self.like, self.diagnosis
         facts = {role: proper(role, column) for role in FACTS for column in self.roles[role]}
         conditions = conditions_of(table, diagnosis, facts)
         if like is not None:
-            if not (self.roles["finding"] or self.listed or self.opening):
+            if not (self.roles["finding"] or self.named.listed or self.named.opening):
                 raise DataError(f"{table.title}: it has none of the model's findings.")
             known = Names(like).conditions
             catalog = replace(
@@ -149,16 +120,14 @@ class CaseTable:
             indices = Names(catalog).conditions
             return catalog, diagnosis.spread([indices.get(key, -1) for key in diagnosis.keys])
 
-        listed = list(self.listed[0].names.values) if self.listed else []
-        if self.opening and (self.listed or not self.roles["opening"]):
-            listed += self.opening.names.chosen(~looks_personal(self.opening.names))
         defined = (reader.define(column) for column in self.roles["finding"])
-        findings = {fold(id): Finding(id) for id in reversed(listed) if id}
+        findings = {fold(id): Finding(id) for id in reversed(self.named.ids()) if id}
         findings |= {fold(finding.id): finding for finding in defined if finding}
         if not findings:
             table.check()
             reasons = " ".join(note for note in table.notes if note.startswith("Left out"))
-            raise DataError(f"{table.title}: no column holds a finding. {reasons} See --kind.")
+            fix = "See --kind: for patients' own words, give --kind COLUMN=complaint."
+            raise DataError(f"{table.title}: no column holds a finding. {reasons} {fix}")
         slots = sum(len(finding.options) or 1 for finding in findings.values())
         limits.check(table.title, slots * len(table), 2 * limits.MAX_CELLS, "answers in all")
         ordered = tuple(findings[key] for key in sorted(findings))
@@ -166,42 +135,3 @@ class CaseTable:
         catalog = Catalog(ordered, tuple(conditions), wording, schema=self.schema.stated())
         catalog = matching.with_advice(table, catalog, self.schema.conditions)
         return catalog, diagnosis.codes.astype(np.int32) - 1
-
-    def _fill_lists(self, records: Records, names: Names) -> None:
-        table, findings, opening = self.table, records.catalog.findings, self.opening
-        binary = {key: at for key, at in names.findings.items() if findings[at].kind is Kind.BINARY}
-        columns = self.roles["list"] + self.roles["denials"] + self.roles["complaint"]
-        denies = bool(self.listed and len(self.listed[1].rows))
-        if columns and (self.schema.blank or ("not-asked" if denies else "no")) == "no":
-            records.unlisted = np.fromiter({*binary.values()} - {*records.columns}, np.int64)
-            records.with_list = np.logical_or.reduce([column.codes > 0 for column in columns])
-            records.with_list[opening.rows if opening else []] = True
-        if self.listed:
-            records.listed = [
-                (self.listed[1].of_findings(binary), NO),
-                (self.listed[0].of_findings(binary), YES),
-            ]
-            every = self.listed[0].names
-            table.left_out(
-                "it is no yes/no finding", every.chosen(every.where(lambda k: k not in binary))
-            )
-            table.notes.append(
-                f"Findings are listed in {listing(column.name for column in columns)}. One that a "
-                f"list leaves out is read as {'not asked' if records.unlisted is None else 'no'}."
-            )
-            if len(table) >= 20 and np.bincount(self.listed[0].rows).max(initial=0) == 1:
-                table.notes.append("Each row lists one finding, and is read as a case of its own.")
-        records.to_open = np.full(len(table), not self.roles["opening"])
-        if opening is None:
-            table.notes.append("No opening is given, so each case opens with a seeded finding.")
-            return
-        records.opening = opening.of_findings(names.findings)
-        records.to_open[records.opening[0]] = False
-        table.notes.append(f"{quoted(opening.names.name)} names what each patient came in with.")
-        if self.roles["opening"] and self.like is None:
-            strange = opening.names.where(lambda key: key not in names.findings)
-            for at in np.flatnonzero(opening.names.spread(strange))[:15].tolist():
-                error = unknown(
-                    "finding", opening.names.cell(at), records.catalog.finding_indices, 0
-                )
-                table.blame(opening.names, opening.rows[at : at + 1], str(error))

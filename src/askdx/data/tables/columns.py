@@ -25,7 +25,7 @@ def fold(text: str) -> str:
 
 def cleaned(texts: pl.Series) -> pl.Series:
     """Texts without stray spaces or control characters. Line breaks stay: they can part a list."""
-    if not (texts := texts.fill_null("")).str.contains("[^!-&(-~]").any():  # as in a column of ids
+    if not (texts := texts.fill_null("")).str.contains("[^ -~]|^[ ']|  | $").any():  # most are
         return texts
     return (
         texts.str.normalize("NFC")
@@ -38,7 +38,10 @@ def cleaned(texts: pl.Series) -> pl.Series:
 
 def factorize(texts: pl.Series) -> tuple[pl.Series, Ints]:
     """The distinct texts, and each cell's position among them."""
-    labels = texts.fill_null("").cast(pl.Categorical(pl.Categories.random()))
+    texts = texts.fill_null("")
+    if all(part.hash().n_unique() == len(part) for part in (texts.head(64), texts)):  # as ids are
+        return texts, np.arange(len(texts), dtype=np.min_scalar_type(len(texts)))
+    labels = texts.cast(pl.Categorical(pl.Categories.random()))
     distinct = labels.unique(maintain_order=True)
     codes = distinct.to_physical().to_numpy()
     positions = np.zeros(codes.max(initial=0) + 1, np.min_scalar_type(len(distinct)))

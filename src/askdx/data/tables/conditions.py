@@ -30,13 +30,16 @@ def diagnosis_column(table: Table, schema: Schema) -> Column:
         return table.named(schema.diagnoses[-1])
     candidates = [column for column in table.columns if headers.names_diagnosis(column.name)]
     yes_no = {"", "0", "1", *YES_WORDS, *NO_WORDS}
-    candidates = [c for c in candidates if not yes_no.issuperset(c.keys)] or candidates
+    named = [column for column in candidates if not yes_no.issuperset(column.keys)]
+    is_spread, candidates = len(candidates) > 1 and not named, named or candidates
     if len(candidates) == 1:
         return candidates[0]
-    names = listing(column.name for column in candidates or table.columns)
+    names = listing((column.name for column in candidates or table.columns), 100)
     problem = "several columns could be the diagnosis" if candidates else "no diagnosis column in"
     fix = f"{problem}: {names}. Name it with --diagnosis."
-    if table.is_headless:
+    if is_spread:
+        fix = f"{names} each say yes or no to one condition. Add a column that names it."
+    elif table.is_headless:
         fix = "it has no header. Give one, as in --header fever,cough,diagnosis. If each row lists "
         fix += "its findings, give only the letter of the diagnosis, as in --diagnosis A."
     raise DataError(" ".join([f"{table.title}: {fix}", *table.hints]))

@@ -10,6 +10,13 @@ DATE, IDENTIFIER = "a date", "an identifier"
 _WORDS = {name: words(text) for name, text in LISTS["headers"].items()}
 _ROLES = meanings("roles")
 _BRACKETS = re.compile(r"[(\[（]([^()\[\]（）]{1,60})[)\]）]\s*$")
+_IN_A_FORM = re.compile(r".+\(choice=(.+)\)|.+\? \[(.+)\]|(?:\w+_\w+/)(?:\w+/)*(\w+)|(?i:(.+)_yn)")
+
+
+def own_name(name: str) -> str:
+    """Without what a form's export puts around it: a checkbox's question, or a group's path."""
+    found = _IN_A_FORM.fullmatch(name)
+    return found[found.lastindex or 0] if found else name
 
 
 def header_words(name: str) -> list[str]:
@@ -23,7 +30,7 @@ def mentions(name: str, topic: str) -> bool:
 
 def bare(name: str) -> str:
     """A name without its unit."""
-    return _BRACKETS.sub("", name).strip() or name
+    return _BRACKETS.sub("", own_name(name)).strip() or name
 
 
 def names_diagnosis(name: str) -> bool:
@@ -53,7 +60,9 @@ def role_of(name: str) -> str | None:
 
 def why_no_finding(name: str) -> str | None:
     """What the name shows a column to be, if that is nothing to ask a patient."""
-    parts = set(header_words(name))
+    parts = set(header_words(name := own_name(name)))
+    if fold(name).startswith("who ") and name.endswith("?"):
+        return IDENTIFIER
     for what, lists in LISTS["no-finding"].items():
         named = parts & words(lists["any"]) or any(text in name for text in words(lists["within"]))
         if named or (parts and len(name) > 1 and parts <= words(lists["only"])):

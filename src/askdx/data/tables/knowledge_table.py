@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from askdx.data.tables import headers, limits
-from askdx.data.tables.columns import Column, fold
+from askdx.data.tables.columns import Column, fold, numbered
 from askdx.data.tables.conditions import (
     FACTS,
     by_condition,
@@ -55,12 +55,28 @@ def is_knowledge(table: Table, schema: Schema) -> bool:
             or column.share(column.where((YES_WORDS | NO_WORDS).__contains__)) > 0.5
         )
     diagnosis = diagnosis_column(table, schema)
+    if "list" in by_role and _are_pairs(table, diagnosis, by_role["list"]):
+        raise DataError(
+            f"{table.title}: each row gives a condition one of its findings, and is no patient. "
+            'Add a column "probability", with a share or a word such as "often" in each row.'
+        )
     cells = [c for c in _grid_columns(table, diagnosis) if not headers.why_no_finding(c.name)]
     if diagnosis.counts.max() > 1 or any(len(column.values) > 1000 for column in cells):
         return False
     keys = {key for column in cells for key in column.keys[1:]} - PLACEHOLDERS - {"0", "1"}
     graded = sum(key in FREQUENCIES or bool(re.match(r"0[.,]\d|.*%$", key)) for key in keys)
     return graded > len(keys) / 2
+
+
+def _are_pairs(table: Table, diagnosis: Column, names: Column) -> bool:
+    """Patients with one finding each would repeat one another, or have an id to tell them apart."""
+    others = [column for column in table.columns if column not in (diagnosis, names)]
+    if len(table) < 20 or any(len(c.values) > len(diagnosis.values) for c in others):
+        return False
+    if any(re.search("[,;|\n]", value) for value in names.values):
+        return False
+    named_once = diagnosis.filled < len(table) / 2
+    return named_once or len(numbered([diagnosis, names])[1]) > 0.9 * len(table)
 
 
 def read_knowledge(

@@ -20,7 +20,7 @@ from askdx.domain.arrays import Bools, Ints, ranges
 
 SEPARATOR = re.compile(r"[\n|;；、]|^\[.*\]$")
 _MARKS = re.compile(r"[\n|;；、]")
-_COMMA = re.compile("[,，]")
+_COMMA = re.compile(r"[,，](?![^()]{0,80}\))")  # but not within brackets
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 _MOST_COMMAS_IN_A_NAME = 8
 

@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from askdx import builtin, storage
 from askdx.data.tables import headers
 from askdx.data.tables.columns import fold
+from askdx.data.tables.privacy import medical_words
 from askdx.data.tables.table import Table, listing
 from askdx.domain.catalog import Catalog, Finding, Kind
 from askdx.domain.wording import Term
@@ -41,9 +42,11 @@ def meant_by(name: str, prefix: str = "") -> str:
     """The id of the one finding, or with CONDITION the one condition, that is the whole name."""
     if id := _ids_by_name(prefix).get(fold(name)):
         return id
-    length = len(headers.header_words(name))
+    words = headers.header_words(name)
+    if not prefix and not medical_words().issuperset(word for word in words if len(word) > 3):
+        return ""  # the reader would take "microcephaly" for a slip, and find "macrocephaly"
     ids = general().condition_indices if prefix else general().finding_indices
-    whole = (m.concept for m in told_in(name) if len(headers.header_words(m.words)) == length)
+    whole = (m.concept for m in told_in(name) if len(headers.header_words(m.words)) == len(words))
     found = {id.removeprefix(prefix) for id in whole if id.startswith(prefix)} & ids.keys()
     return found.pop() if len(found) == 1 else ""
 
@@ -56,7 +59,8 @@ def _ids_by_name(prefix: str) -> dict[str, str]:
 
 def term_for(finding: Finding, name: str | None = None, taken: Container[Term] = ()) -> Term:
     """Wording from a finding's id, or from `name`. No two findings get the same of general's."""
-    name = name or " ".join(_HOW_TO_FILL_IN.sub("", finding.id).replace("_", " ").split())
+    own = _HOW_TO_FILL_IN.sub("", headers.own_name(finding.id))
+    name = name or " ".join(own.replace("_", " ").split())
     if name.endswith(("?", "？")):
         return Term(name.rstrip("?？ "), name)
     if finding.kind is Kind.BINARY and (id := meant_by(name)):

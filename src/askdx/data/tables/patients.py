@@ -10,27 +10,32 @@ import polars as pl
 from askdx.data.tables import headers
 from askdx.data.tables.columns import Column
 from askdx.data.tables.numbers import NUMBER, Numbers, Quantity, converted
+from askdx.data.tables.schema import Schema
 from askdx.data.tables.table import Table, quoted
-from askdx.data.tables.vocabulary import DAYS_IN, SEX_WORDS, SPLIT_WORDS, UNSTATED
+from askdx.data.tables.vocabulary import DAYS_IN, SEX_WORDS, SPLIT_WORDS, TIME_UNITS, UNSTATED
 from askdx.domain.arrays import MAX_AGE, SEXES, UNKNOWN_SEX, Codes, Floats, Ints
 from askdx.domain.dataset import SPLITS
 
 _RANGE = re.compile(rf"({NUMBER}) ?(?:-|–|to) ?({NUMBER}.*)")
+_OPEN_END = re.compile(r"^(under|below|less than) |^(?:over|above) | (?:and|or) (?:over|older)$")
 _DATE_FORMATS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%b-%d-%Y")
 _YEARS_AND_MONTHS = re.compile(r"(\d+) ?(?:y[a-z]*|ans?|岁) ?(\d+) ?(?:m[a-z]*|个?月)")
 
 
-def ages(table: Table, roles: Mapping[str | None, list[Column]], numbers: Numbers) -> Floats:
+def ages(
+    table: Table, schema: Schema, roles: Mapping[str | None, list[Column]], numbers: Numbers
+) -> Floats:
     """In years; NaN where unknown. An age group counts as its middle."""
     if not roles["age"]:
         dated = (_ages_from_dates(table, birth) for birth in roles["birth-date"])
         return next(dated, np.full(len(table), np.nan)).astype(np.float32)
     column = roles["age"][0]
-    unit = unit if (unit := headers.unit_of(column.name)) in DAYS_IN else "years"
+    unit = TIME_UNITS.get(schema.columns[column.name].unit or headers.unit_of(column.name), "years")
 
     def years(key: str) -> float:
         if both := _YEARS_AND_MONTHS.fullmatch(key):
             return int(both[1]) + int(both[2]) / 12
+        key = _OPEN_END.sub(lambda found: "0-" if found[1] else "", key)
         group = _RANGE.fullmatch(key)
         amount, own = numbers.quantity(group[2] if group else key)
         amount = (amount + numbers.plain(group[1])) / 2 if group else amount
@@ -39,7 +44,8 @@ def ages(table: Table, roles: Mapping[str | None, list[Column]], numbers: Number
 
     found = np.array([years(key) for key in column.keys], np.float32)
     wrong = np.isnan(found) & column.where(lambda key: key not in UNSTATED)
-    table.reject(column, wrong, f"is not an age from 0 to {MAX_AGE} years.")
+    fix = "Correct it, blank it with --codes 'COLUMN:CELL=', or give the schema a unit."
+    table.reject(column, wrong, f"is not an age from 0 to {MAX_AGE} years. {fix}")
     table.notes.append(f"{quoted(column.name)} is the age in {unit}.")
     return column.spread(found)
 

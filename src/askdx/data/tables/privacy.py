@@ -31,7 +31,7 @@ def why_personal(options: Column) -> str | None:
     coded = options.share(options.where(_CODE.match)) if distinct > _FEW else 0
     if max(serial, coded) > 0.9 or options.share(_revealing(options)) >= 0.5:
         return "an identifier"
-    shaped = np.array([_is_written_as_a_name(value, distinct > _FEW) for value in options.values])
+    shaped = np.array([_is_written_as_a_name(value, distinct > 2) for value in options.values])
     if options.share(shaped) > 0.9 and options.share(options.where(_is_no_word)) > 0.6:
         return "a list of people's names"
     return None
@@ -60,16 +60,16 @@ def _revealing(column: Column) -> Bools:
 
 
 def _is_written_as_a_name(text: str, in_any_case: bool) -> bool:
-    is_latin = bool(re.fullmatch(r"[A-Za-zÀ-ž][A-Za-zÀ-ž .,'-]{1,40}", text))
+    is_latin = bool(re.fullmatch(r"[A-Za-zÀ-ž][A-Za-zÀ-ž .,'_-]{1,40}", text))
     return is_latin and (in_any_case or text.istitle() or text.isupper())
 
 
 def _is_no_word(text: str) -> bool:
     """Whether it begins with nothing that people say of an illness, as "James Brown" does."""
-    return _medical_words().isdisjoint(re.findall(r"\w{2,}", text.lower())[:1])
+    return medical_words().isdisjoint(re.findall(r"[^\W_]{2,}", text.lower())[:1])
 
 
 @cache
-def _medical_words() -> frozenset[str]:
+def medical_words() -> frozenset[str]:
     spelled = (word for code in builtin.languages() for word in vocabulary(code).phrases.spelled)
     return frozenset(spelled).union(GRADES, YES_WORDS, NO_WORDS)

@@ -134,6 +134,7 @@ class _Proposer:
         if not len(rest := amounts[~odd & ~np.isnan(amounts)]):
             return {}
         far = (amounts > max(2 * rest.max(), rest.max() + 6)) | ((amounts < 0) & (rest.min() >= 0))
+        far |= (amounts == 0) & (rest.min() >= 10) & (len(rest) >= 20)  # as for an insulin level
         return dict.fromkeys(column.chosen(odd & far), "")
 
     def _role(self, column: Column) -> Proposal | None:
@@ -144,6 +145,8 @@ class _Proposer:
             if is_yes_no or is_numeric:
                 raise DataError(f"{self.table.title}: it has no header. Give one with --header.")
             return {"role": "list"}
+        if role == "list" and any(c.name.startswith(f"{column.name}/") for c in self.table.columns):
+            return _ignored("repeated in a column for each choice")
         if role in ("age", "sex", "split", "opening") and role in self.taken:
             return _ignored(f"a second {role} column")
         if role == "sex" and is_numeric and not column.where(patients.sex_of).any():
@@ -213,7 +216,7 @@ class _Proposer:
             return _ignored(headers.IDENTIFIER)
         if not 0 <= amounts.min() < amounts.max() <= 10:
             return _finding("measurement")
-        if headers.mentions(name, "scale") or (len(amounts) > 2 and matching.told_in(name)):
+        if len(amounts) > 2 and (headers.mentions(name, "scale") or matching.told_in(name)):
             return _finding("scale")
         if amounts.min() > 0:
             return _ignored(_CODES)
