@@ -69,10 +69,10 @@ def train(
     metrics log there, and `resume` goes on from them. `note` hears what the user should know.
     """
     kind = agent_class(name := register(agent))
-    chosen = kind.settings_type.configure(preset, settings)
     check_seed(seed)
     data = data if isinstance(data, Dataset) else read(data)
     data.split("train")
+    chosen = kind.settings_type.configure(preset, settings, data)
     run = Run(seed, None if folder is None else Path(folder), resume, progress, note)
     cases = 0 if data.synthetic else len(data.train) + len(data.validation)
     origin = Origin(

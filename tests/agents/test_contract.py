@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,8 @@ import pytest
 import askdx
 from askdx.agents import registry
 from askdx.agents.bed import Bed
+from askdx.agents.registry import agent_class
+from askdx.agents.settings import SMALL_DATA
 from askdx.domain.arrays import STOP
 
 QUICK = Path(__file__).parent / "quick"  # settings that keep each training short
@@ -58,6 +61,16 @@ class Deaf(Bed):
 def test_the_check_catches_a_faulty_agent(agent, rule):
     with pytest.raises(askdx.AskdxError, match=rule):
         askdx.check_agent(agent)
+
+
+def test_small_data_gets_settings_of_its_own_unless_the_preset_is_the_papers(toy_data):
+    settings = agent_class("hrl").settings_type
+    large = replace(toy_data, train=toy_data.train[np.zeros(SMALL_DATA, int)])
+    assert settings.configure("compact", data=toy_data).validations == 1
+    assert settings.configure("compact", {"validations": 3}, toy_data).validations == 3
+    assert settings.configure("compact", data=large) == settings()
+    assert settings.configure("compact", data=replace(toy_data, synthetic=True)) == settings()
+    assert settings.configure("paper", data=toy_data) == settings.configure("paper")
 
 
 def test_training_never_sees_the_test_split(monkeypatch, toy_data):

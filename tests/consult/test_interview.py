@@ -1,13 +1,16 @@
 import json
 from dataclasses import asdict, replace
 
+import numpy as np
 import pytest
 
 import askdx
 from askdx.agents.rollout import interview_all
+from askdx.agents.settings import Settings
 from askdx.consult.interview import Interview
 from askdx.consult.setting import setting_of
 from askdx.domain.arrays import STOP
+from askdx.domain.catalog import Catalog, Condition, Finding
 from askdx.domain.transcript import Entry, Transcript
 from askdx.domain.wording import Term, Wording
 from askdx.simulation.simulator import Simulator
@@ -51,6 +54,42 @@ def test_a_transcript_that_went_through_json_resumes_exactly(acute):
         assert resumed.assessment() == talk.assessment()
         reply = {"binary": question.number % 5 == 0, "multiple": []}.get(question.kind)
         talk.answer(question.id, reply)
+
+
+class InOrder(askdx.Agent):
+    """Asks what is open in the catalog's order, and remembers how many choices were its own."""
+
+    sequential = True
+
+    @classmethod
+    def learn(cls, data, settings, run):
+        return {}
+
+    def start(self, patients):
+        state = super().start(patients)
+        state.memory["own"] = np.zeros(len(state), int)
+        return state
+
+    def observe(self, state, answers, asked=True):
+        super().observe(state, answers, asked)
+        state.memory["own"] += asked
+
+    def choose(self, state, goal):
+        return state.askable.argmax(axis=1)
+
+    def weigh(self, state):
+        return np.ones(state.possible.shape)
+
+
+def test_a_denied_flag_stands_in_a_replay_where_it_stood_live():
+    findings = tuple(map(Finding, ["belly-rigid", "itch", "cough", "sneezing"]))
+    agent = InOrder(Catalog(findings, (Condition("a"), Condition("b"))), Settings(), {}, 2)
+    talk = Interview(agent, age=30, complaint="zxqv")
+    while question := talk.next_question():
+        assert question.id != "belly-rigid"
+        assert Interview.resume(agent, talk.transcript).next_question() == question
+        talk.answer(question.id, {"binary": False, "multiple": []}.get(question.kind))
+    assert Interview.resume(agent, talk.transcript)._case.state.memory["own"] == 2
 
 
 def test_back_retraces_every_step_and_keeps_the_opening(acute, finish):

@@ -12,10 +12,11 @@ from askdx.agents.contract import Agent, Run, Weights
 from askdx.agents.neural.encoding import snapshot
 from askdx.agents.neural.evidence import Evidence
 from askdx.agents.neural.networks import adam, arrays_of, descend, mlp, outputs, tensor, with_arrays
-from askdx.agents.neural.pool import Pool, training_patients
+from askdx.agents.neural.patients import training_patients
+from askdx.agents.neural.pool import Pool
 from askdx.agents.neural.q_learning import best
 from askdx.agents.neural.schedules import linear
-from askdx.agents.neural.training import Learner, Step, TrainingSettings, train
+from askdx.agents.neural.training import SMALL, Learner, Step, TrainingSettings, train
 from askdx.agents.settings import bounded
 from askdx.domain.arrays import STOP, Bools, Codes, Floats, Ints, entropy, softmax
 from askdx.domain.catalog import Catalog
@@ -48,6 +49,13 @@ class AarlcSettings(TrainingSettings):
         "entropy_bonus": 0.01,
         "bonus_updates": 1000,
     }
+    small: ClassVar[Mapping[str, Any]] = {
+        **SMALL,
+        "dialogues": 10_000,
+        "policy_hidden": (64,),
+        "classifier_hidden": (64,),
+        "threshold_share": 0.3,
+    }
 
     dialogues: int = bounded(280_000, ge=1)
     validations: int = bounded(10, ge=1)
@@ -69,7 +77,6 @@ class AarlcSettings(TrainingSettings):
     bonus_updates: int = bounded(10_000, ge=1)
     faint_no: bool = True  # see `Evidence.fit`
     baseline: bool = True  # subtract each turn's mean return
-    reopen: bool = True  # open each training interview with a random one of the record's symptoms
 
 
 class Aarlc(Agent[AarlcSettings]):
@@ -147,7 +154,7 @@ class AarlcLearner(Learner[AarlcSettings]):
             adam(part.parameters(), settings.rate) for part in self.networks.children()
         ]
         self.thresholds = np.full(len(data.catalog.conditions), settings.first_threshold)
-        self.pool = Pool(data, settings.batch, training_patients(data, self.rng, settings.reopen))
+        self.pool = Pool(data, settings.batch, training_patients(data, self.rng, settings))
 
     def step(self) -> Step:
         """A batch of whole interviews, then one update of each network."""

@@ -151,6 +151,10 @@ class Agent(ABC, Generic[SettingsT]):
         """[patients, conditions]: the probability that each is the patient's. Rows sum to 1."""
         return among_possible(self.weigh(state), state)
 
+    def belief_when_chosen(self, state: State) -> Floats | None:
+        """The belief behind the questions just chosen, if it was kept. It words their reasons."""
+        return None
+
     def differential(self, state: State) -> Floats:
         """[patients, conditions]: shares of a doctor's list, on which are those above 0.01."""
         return self.belief(state)

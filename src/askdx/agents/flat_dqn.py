@@ -12,8 +12,9 @@ from askdx.agents.contract import Agent, Run, Weights
 from askdx.agents.neural.budget import calibrated, stop_margin
 from askdx.agents.neural.encoding import Encoding, snapshot
 from askdx.agents.neural.networks import arrays_of, outputs, with_arrays
-from askdx.agents.neural.pool import Pool, training_patients
-from askdx.agents.neural.q_learning import PUBLISHED, QLearning, QSettings, best, explored
+from askdx.agents.neural.patients import training_patients
+from askdx.agents.neural.pool import Pool
+from askdx.agents.neural.q_learning import PUBLISHED, SMALL_Q, QLearning, QSettings, best, explored
 from askdx.agents.neural.training import Learner, Step, train
 from askdx.domain.arrays import STOP, Bools, Floats, Ints
 from askdx.domain.catalog import Catalog
@@ -29,6 +30,7 @@ _SHARPNESS = 200  # of the floor at 0 under a diagnosis's value
 @dataclass(frozen=True)
 class FlatDqnSettings(QSettings):
     paper: ClassVar[Mapping[str, Any]] = PUBLISHED
+    small: ClassVar[Mapping[str, Any]] = SMALL_Q | {"gamma": 0.99}
 
     hidden: tuple[int, ...] = (256,)
 
@@ -74,7 +76,7 @@ class FlatDqnLearner(Learner[FlatDqnSettings]):
         self.encoding = Encoding.of(data)
         network = _network(data.catalog, settings, self.encoding)
         self.q = QLearning(network, self.encoding, settings, self.rng)
-        patients = training_patients(data, self.rng, settings.reopen)
+        patients = training_patients(data, self.rng, settings)
         self.pool = Pool(data, settings.parallel, patients)
         self.pool.state.memory["hits"] = np.zeros(len(self.pool), np.int32)
 

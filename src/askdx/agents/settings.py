@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, ClassVar, Self, TypeVar
 
+from askdx.domain.dataset import Dataset
 from askdx.errors import InputError, unknown
 
 PRESETS = ("compact", "paper")
+SMALL_DATA = 5000  # fewer training cases than this
 T = TypeVar("T")
 
 
@@ -30,13 +32,21 @@ class Settings:
     """The fields' defaults are the `compact` preset. Values are JSON scalars, or tuples of them."""
 
     paper: ClassVar[Mapping[str, Any]] = {}  # where the published settings differ
+    small: ClassVar[Mapping[str, Any]] = {}  # where `compact` differs on small data
+    retired: ClassVar[tuple[str, ...]] = ()  # training's settings that older model files name
 
     @classmethod
-    def configure(cls, preset: str = "compact", overrides: Mapping[str, Any] | None = None) -> Self:
+    def configure(
+        cls,
+        preset: str = "compact",
+        overrides: Mapping[str, Any] | None = None,
+        data: Dataset | None = None,
+    ) -> Self:
         """A preset with some values changed. They may be text, as typed on a command line."""
         if preset not in PRESETS:
             raise unknown("preset", preset, PRESETS)
-        values = dict(cls.paper) if preset == "paper" else {}
+        is_small = data is not None and not data.synthetic and len(data.train) < SMALL_DATA
+        values = dict(cls.paper if preset == "paper" else cls.small if is_small else {})
         if not overrides:
             return cls(**values)
 
@@ -59,7 +69,8 @@ class Settings:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        return cls(**{k: tuple(v) if isinstance(v, list) else v for k, v in data.items()})
+        values = {k: tuple(v) if isinstance(v, list) else v for k, v in data.items()}
+        return cls(**{name: values[name] for name in values if name not in cls.retired})
 
     def to_json(self) -> dict[str, Any]:
         values: dict[str, Any] = json.loads(json.dumps(asdict(self)))

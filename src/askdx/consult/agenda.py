@@ -59,7 +59,9 @@ def _from_agent(case: Case) -> Question | None:
     ids = [catalog.findings[finding].id for finding in findings]
     question = phrasebook.question(TOGETHER + "+".join(ids) if ids[1:] else ids[0], case.by_carer)
     if ids[1:] or question.kind is Kind.BINARY:
-        return phrasebook.aimed(question, setting.evidence.points_to(findings, case.belief))
+        kept = agent.belief_when_chosen(state)
+        belief = case.belief if kept is None else kept[0]
+        return phrasebook.aimed(question, setting.evidence.points_to(findings, belief))
     told = state.answers[0, catalog.slots.span(findings[0])]
     selected = tuple(question.options[at].id for at in np.flatnonzero(told == YES))
     # A site of the other sex stays if the person has named it.

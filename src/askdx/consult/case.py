@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -53,13 +54,27 @@ class Case:
         for entry in entries:
             take_in(setting, told, entry)
         transcript = _with_person(transcript, told)
-        state = replay(setting.agent, transcript, goal)
-        if screens and transcript.age is not None:
-            state.askable &= transcript.age >= setting.ask_from
+        askable = (
+            transcript.age >= setting.ask_from if screens and transcript.age is not None else True
+        )
+        state = replay(setting.agent, _with_denials(setting, told, transcript), goal, askable)
         case = cls(setting, transcript, goal, screens, told, state)
-        advance(setting.agent, state, case._denied_with_flags(), goal)
         setting.agent.suggest(state, *case._suggestions())
         return case
+
+    def after(self, entry: Entry) -> Self:
+        """The next moment. It takes over this one's state, unless the entry calls for a replay."""
+        setting = self.setting
+        transcript = replace(self.transcript, entries=(*self.transcript.entries, entry))
+        if entry.source == Source.ASKED:
+            entries = [entry]
+        elif entry.source == Source.SCREENING and entry.id not in setting.catalog.finding_indices:
+            take_in(setting, self.told, entry)
+            entries = _denied_by(setting, self.told, transcript, entry)
+        else:  # it can undo what an earlier answer implied
+            return self.of(setting, transcript, self.goal, self.screens)
+        advance(setting.agent, self.state, entries, self.goal)
+        return replace(self, transcript=transcript)
 
     @cached_property
     def as_given(self) -> Self:
@@ -147,7 +162,8 @@ class Case:
     @cached_property
     def out_of_scope(self) -> bool:
         case, catalog = self.as_given, self.setting.catalog
-        explained, unexplained = self.setting.evidence.fit(case.state.answers[0], case.belief)
+        belief = case.belief if self.setting.agent.knows_rates else None
+        explained, unexplained = self.setting.evidence.fit(case.state.answers[0], belief)
         explained += sum(id in catalog.condition_indices for id in self.told.having(NAMED, True))
         # The "pain" of a heel that the model lacks is not explained either.
         chains = (self.setting.vocabulary.implied[id] for id in self.unknown_symptoms)
@@ -207,17 +223,6 @@ class Case:
             (self.state.answers[0, catalog.slots.span(catalog.finding_index(id))] == YES).any()
         )
 
-    def _denied_with_flags(self) -> list[Entry]:
-        """A no to a flag is a no to the findings that are the flag itself, unless told."""
-        catalog, flags = self.setting.catalog, self.setting.policy.flags
-        denied = (flags[id] for id, answer in self.told.flags.items() if answer is False)
-        findings = {id for rule in denied for id in rule.conclusive} - self.hints.keys()
-        return [
-            Entry(id, False, Source.VOLUNTEERED)
-            for id in sorted(findings & catalog.finding_indices.keys())
-            if not self.state.answers[0, catalog.slots.start[catalog.finding_indices[id]]]
-        ]
-
     def _suggestions(self) -> tuple[Floats, Floats]:
         catalog = self.setting.catalog
         findings = np.zeros((1, catalog.slots.count), np.float32)
@@ -241,6 +246,28 @@ def take_in(setting: Setting, told: Told, entry: Entry) -> None:
         raise unknown("finding", id, findings)
     if id not in findings or id in SINGLE_CHOICES:
         told.add(entry, setting.policy, setting.vocabulary)
+
+
+def _with_denials(setting: Setting, told: Told, transcript: Transcript) -> Transcript:
+    """Each denial stands where it was made, since an agent's later choices depend on it."""
+    if False not in told.flags.values():
+        return transcript
+    parts = [[entry, *_denied_by(setting, told, transcript, entry)] for entry in transcript.entries]
+    verdicts = (replace(v, after=sum(map(len, parts[: v.after]))) for v in transcript.verdicts)
+    return replace(transcript, entries=tuple(chain(*parts)), verdicts=tuple(verdicts))
+
+
+def _denied_by(setting: Setting, told: Told, transcript: Transcript, entry: Entry) -> list[Entry]:
+    """A no to a flag is a no to the findings that are the flag itself, unless they were told."""
+    if not entry.id.startswith(PREFIX):
+        return []
+    flags, known = entry.id.removeprefix(PREFIX).split("+"), setting.catalog.finding_indices
+    denied = (setting.policy.flags[id] for id in flags if told.flags.get(id) is False)
+    if findings := {id for rule in denied for id in rule.conclusive if id in known}:
+        findings -= {key.partition(WHILE)[0] for key, hint in (told.signs or {}).items() if hint}
+        findings -= {each.id for each in one_by_one(transcript.entries, known)}
+    source = Source.OPENING if entry.source == Source.OPENING else Source.VOLUNTEERED
+    return [Entry(id, False, source) for id in sorted(findings)]
 
 
 def _with_person(transcript: Transcript, told: Told) -> Transcript:

@@ -52,12 +52,12 @@ class Evidence:
         order = np.argsort(lift, kind="stable")
         return order[supports[order]][::-1], order[(unexplained | missing)[order]]
 
-    def fit(self, answers: Codes, belief: Floats) -> tuple[int, int]:
+    def fit(self, answers: Codes, belief: Floats | None) -> tuple[int, int]:
         """How many of the person's symptoms the likeliest condition explains, and how many not."""
         present = (answers == YES) & self.symptom
         general = np.append(present, False)[self._layout.implied].any(axis=1)
         slots = np.flatnonzero(present & ~general)
-        if not self._agent.knows_rates:
+        if belief is None:  # for an agent whose rates are too rough to tell
             return len(slots), 0
         explained = int((self._agent.rates[belief.argmax(), slots] > _FOREIGN).sum())
         return explained, len(slots) - explained

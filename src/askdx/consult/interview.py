@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any, Self
 
 from askdx.agents.contract import Agent
-from askdx.agents.replay import advance
 from askdx.consult import agenda
 from askdx.consult.assessment import Assessment, RankedCondition
 from askdx.consult.case import Case
@@ -97,15 +96,9 @@ class Interview:
 
     def answer(self, id: str, reply: Reply) -> None:
         """Answer the question, tell something unasked, or correct an earlier answer."""
-        case, question = self._case, self.next_question()
-        is_asked = question is not None and question.id == id
-        source = question.source if question and is_asked else Source.VOLUNTEERED
-        entry = Entry(id, deepcopy(reply), source)
-        transcript = replace(case.transcript, entries=(*case.transcript.entries, entry))
-        if source != Source.ASKED:  # it can undo what an earlier answer implied
-            return self._replay(transcript)
-        advance(case.setting.agent, case.state, [entry], case.goal)
-        return self._move_to(replace(case, transcript=transcript))
+        question = self.next_question()
+        source = question.source if question and question.id == id else Source.VOLUNTEERED
+        self._move_to(self._case.after(Entry(id, deepcopy(reply), source)))
 
     def reply(self, text: str) -> tuple[Entry, ...]:
         """Answer in free text, such as "nope" or "only on the left, and I feel sick".

@@ -26,6 +26,8 @@ UNKNOWN_SEX = -1
 
 # Where each age band starts, in years. SymCat and CASANDE use the same ones.
 AGE_BANDS = (0, 1, 5, 15, 30, 45, 60, 75)
+# Finer, for a doctor's differential: on DDXPlus they are worth a point of DDF1 over the bands.
+AGE_STEPS = (1, 2, 4, 6, 10, 12, 14, 16, 18, 20, 25, 30, 35, 40, 45, 50, 55, 60, 65, 75)
 MAX_AGE = 125
 
 

@@ -58,7 +58,7 @@ def compare(
     data, out = data if isinstance(data, Dataset) else read(data), Path(out)
     ledger = _Ledger(terms.result_file(data), note)
     if agents:
-        contenders = _plan(parse_contenders(agents, preset), grid or {}, ledger)
+        contenders = _plan(parse_contenders(agents, preset), grid or {}, data, ledger)
         labels = [contender.label for contender, _ in contenders]
         if against is not None and against not in labels:
             raise unknown("agent to test against", against, labels)
@@ -145,7 +145,7 @@ class _Ledger:
 
 
 def _plan(
-    named: Iterable[Contender], grid: Mapping[str, Sequence[Any]], ledger: _Ledger
+    named: Iterable[Contender], grid: Mapping[str, Sequence[Any]], data: Dataset, ledger: _Ledger
 ) -> list[tuple[Contender, dict[str, Any]]]:
     """Each contender with all its settings, so that mistakes show before any training."""
     planned = []
@@ -160,7 +160,7 @@ def _plan(
         valid |= own
         for varied in contender.varied({name: grid[name] for name in grid if name in own}):
             try:
-                settings = settings_type.configure(varied.preset, varied.overrides)
+                settings = settings_type.configure(varied.preset, varied.overrides, data)
                 planned.append((varied, settings.to_json()))
             except Exception as error:
                 ledger.fail(varied, one_line(error))

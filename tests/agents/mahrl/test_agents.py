@@ -130,6 +130,25 @@ def test_the_published_settings_store_the_papers_transitions():
     assert set(learner.workers[0].replay.columns["reward"]) == {0, 1}
 
 
+def test_with_the_graph_a_worker_looks_ahead_to_the_one_question_that_it_would_ask():
+    for graph in (True, False):
+        settings = MaHrlSettings.configure("compact", TINY | {"knowledge_graph": graph})
+        learner = MaHrlLearner(MaHrl, DATA, settings, Run())
+        learner.step()
+        ahead = learner.workers[0].replay.state_dict()["columns"]["next_legal"].sum(axis=1)
+        assert (ahead == 1).all() == graph
+
+
+def test_without_the_limits_penalty_every_dialogue_ends_in_a_diagnosis():
+    learner = MaHrlLearner(MaHrl, DATA, MaHrlSettings(parallel=200, first_epsilon=1.0), Run())
+    for _ in range(30):
+        learner.step()
+        assert learner.pool.state.asked.max() <= DATA.max_questions
+    stored = learner.master.replay.state_dict()["columns"]
+    assert (stored["next_legal"].sum(axis=1) == 1).any()
+    assert np.array_equal(stored["discount"] == 0, stored["action"] == learner.hierarchy.diagnose)
+
+
 def test_a_checkpoint_over_the_question_limit_loses():
     merit = MaHrlLearner(MaHrl, DATA, MaHrlSettings(max_mean_questions=5), Run()).merit
     scores = [

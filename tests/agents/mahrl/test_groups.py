@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from askdx.agents.mahrl.groups import Groups, icd10_chapter
+from askdx.data.synthetic import synthetic_dataset
 from askdx.data.toy import toy_dataset
 from askdx.domain.arrays import NO, NOT_ASKED, YES
 from askdx.domain.cases import Cases
 from askdx.domain.catalog import Catalog, Condition, Finding
-from askdx.domain.dataset import Dataset
+from askdx.domain.dataset import Dataset, Knowledge
 
 
 def groups_of(data):
@@ -65,3 +66,12 @@ def test_a_group_has_the_findings_recorded_for_its_training_patients(dialogues, 
     groups, _ = groups_of(Dataset("tiny", catalog, train, others, others, 2, dialogues=dialogues))
     assert groups.findings.tolist() == [first, [0, 1, 1], [1, 1, 1]]
     assert groups.edges.tolist() == [[1, 0, 0], [0, 0.5, 0.5], [0, 0, 0]]
+
+
+def test_a_finding_that_anyone_may_have_by_chance_is_no_groups_own():
+    catalog = Catalog(
+        tuple(map(Finding, "xyz")), tuple(Condition(name, group=name) for name in "abc")
+    )
+    table = Knowledge(np.eye(3, dtype=np.float32) * 0.8 + 0.03, np.full(3, 1 / 3))
+    data = synthetic_dataset("tiny", catalog, table, sizes=(500, 0, 0), max_questions=2)
+    assert np.array_equal(groups_of(data)[0].findings, np.eye(3))

@@ -9,10 +9,12 @@ import torch
 from askdx.agents.neural import pool as pool_module
 from askdx.agents.neural.encoding import Encoding, snapshot_of
 from askdx.agents.neural.networks import Target, mlp
-from askdx.agents.neural.pool import Pool, training_patients
+from askdx.agents.neural.patients import training_patients
+from askdx.agents.neural.pool import Pool
 from askdx.agents.neural.q_learning import explored
 from askdx.agents.neural.replay import Replay
 from askdx.agents.neural.schedules import Pace, linear
+from askdx.agents.neural.training import TrainingSettings
 from askdx.data.toy import toy_dataset
 from askdx.domain.arrays import NO, NOT_ASKED, UNSURE, YES
 from askdx.domain.cases import Cases
@@ -29,6 +31,26 @@ def test_the_state_tracker_has_three_inputs_a_finding_then_age_sex_and_turn():
     assert (age.tolist(), sex.tolist(), turn) == ([0, 0, 1, 0, 0, 0, 0, 0], [0, 1], 0.25)
 
 
+def test_an_exact_age_tells_two_people_of_one_band_apart():
+    ages = np.array([16, 29, np.nan])
+    people = snapshot_of(ANSWERS.repeat(3, axis=0), ages, np.ones(3, np.int8))
+    banded = Encoding(signed=True, unsure=False, age=True, sex=False, turns=0)
+    young, older, _ = banded(people)
+    assert np.array_equal(young, older)
+    young, older, unknown = replace(banded, exact_age=True)(people)[:, 4:]
+    assert young.sum() < older.sum() and not unknown.any()
+
+
+def test_patients_are_recombined_only_where_they_can_be_labelled():
+    settings = TrainingSettings(reopen=False, synthetic=1)
+    labels = replace(DATA, train=replace(DATA.train, differential=None))
+    for data, are_real in ((DATA, True), (labels, False)):
+        cases = training_patients(data, np.random.default_rng(0), settings)(100)
+        assert (
+            np.isin(cases.hashes(yes_only=True), data.train.hashes(yes_only=True)).all() == are_real
+        )
+
+
 def test_what_training_never_shows_gets_no_input():
     train = DATA.train
     ageless = replace(DATA, train=Cases.of(train.condition, train.answers(), train.opening()))
@@ -39,7 +61,7 @@ def test_what_training_never_shows_gets_no_input():
 def test_each_seat_answers_from_its_own_record_in_bounded_memory(monkeypatch):
     monkeypatch.setattr(pool_module, "_WAITING_SLOTS", 1)
     rng = np.random.default_rng(0)
-    pool = Pool(DATA, 16, training_patients(DATA, rng))
+    pool = Pool(DATA, 16, training_patients(DATA, rng, TrainingSettings(reopen=False)))
     for _ in range(50):
         askable = pool.state.askable
         pool.ask(np.arange(16), explored(np.zeros(16, int), askable, 1, rng))
@@ -55,7 +77,7 @@ def test_each_seat_answers_from_its_own_record_in_bounded_memory(monkeypatch):
 def test_only_synthetic_openings_are_drawn_again(dialogues, varies):
     richest = [(DATA.train.answers() == YES).sum(axis=1).argmax()]
     data = replace(DATA, train=DATA.train[richest], dialogues=dialogues)
-    cases = training_patients(data, np.random.default_rng(0), reopen=True)(50)
+    cases = training_patients(data, np.random.default_rng(0), TrainingSettings())(50)
     assert (cases.answers()[cases.opening()] == YES).all()
     assert (len(np.unique(cases.opening(), axis=0)) > 1) == varies
 

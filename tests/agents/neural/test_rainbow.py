@@ -8,9 +8,9 @@ from pytest import approx
 from askdx.agents.neural.encoding import snapshot_of
 from askdx.agents.neural.evidence import Evidence
 from askdx.agents.neural.networks import array, tensor
+from askdx.agents.neural.patients import Recombiner
 from askdx.agents.neural.prioritised import PrioritisedReplay
 from askdx.agents.neural.rainbow import DuelingHead, n_step_return, of_actions, projected
-from askdx.agents.neural.recombination import Recombiner
 from askdx.data.toy import toy_dataset
 from askdx.domain.arrays import NO, NOT_ASKED, YES
 from askdx.domain.cases import Cases

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import askdx
-from askdx.agents.casande import Casande
 from askdx.agents.casande.experience import play
 from askdx.agents.replay import advance, replay
 from askdx.agents.rollout import DEFAULT_GOAL, interview_all, turns
@@ -30,12 +29,13 @@ SMALL = {
     "buffer": 5000,
     "target_period": 10,
     "warm_steps": 100,
+    "teacher_epochs": 20,
     "encoder": (48,),
     "heads": (32,),
     "atoms": 11,
     "returns": (-8, 12),
 }
-TINY = SMALL | {"dialogues": 100, "warm_steps": 2, "reuse": 0.5}
+TINY = SMALL | {"dialogues": 100, "warm_steps": 2, "teacher_epochs": 1, "reuse": 0.5}
 UNAIDED = {"warm_steps": 0, "synthetic": 0, "imitation": 0, "listing": 0, "dense": False}
 both = pytest.mark.parametrize("agent", ["casande", "tpka"])
 
@@ -84,10 +84,24 @@ def test_tpka_runs_the_network_once_a_round():
     assert passes["tpka"] < 0.7
 
 
-def test_the_belief_that_a_round_keeps_is_never_stale():
-    tpka = trained("tpka").agent
-    for _, state, _ in turns(tpka, Simulator(DATA.catalog, DATA.test[:1])):
-        assert np.allclose(tpka.weigh(state), Casande.weigh(tpka, state))
+@both
+def test_the_belief_that_a_pass_keeps_is_never_stale(agent):
+    agent = trained(agent).agent
+    for _, state, _ in turns(agent, Simulator(DATA.catalog, DATA.test[:1])):
+        afresh = state[[0]]
+        afresh.memory["current"][:] = False
+        assert np.allclose(agent.weigh(state), agent.weigh(afresh))
+
+
+def test_a_live_interview_runs_the_network_once_a_round_too():
+    model, passes, rounds = trained("tpka"), [], set()
+    talk = model.interview(findings={"sign 0": True}, screen=False)
+    with model.agent.network.encoder.register_forward_hook(lambda *_: passes.append(1)):
+        while question := talk.next_question():
+            assert question.why
+            rounds.add(int(talk._case.state.memory["began_at"][0]))
+            talk.answer(question.id, False if question.kind == "binary" else None)
+    assert len(passes) <= len(rounds) + 1 < len(talk.transcript.entries) - 1
 
 
 def test_rounds_of_one_ask_what_casande_asks():
@@ -209,7 +223,6 @@ def test_a_resumed_training_ends_as_an_unbroken_one(tmp_path):
         ({"encoder": "0"}, "width of 1 or more"),
         ({"returns": "5,5"}, "the lowest value, then a higher"),
         ({"buffer": 10}, "900 or more"),
-        ({"warm_steps": 0}, "set synthetic=0"),
         ({"rate": 1e12}, "diverged"),
         ({"warm_rate": 1e12, "warm_steps": 20}, "diverged"),
     ],

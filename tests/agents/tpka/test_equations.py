@@ -46,8 +46,8 @@ def flags(values):
 
 
 STEP = Transitions(row(BEFORE), row(AFTER), row(TRUTH), row(2), flags(1), flags(0), MEMORY)
-CASANDE = Rewards(CATALOG, CasandeSettings())
-TPKA = TopKRewards(CATALOG, TpkaSettings(), RATES)
+CASANDE = Rewards(CATALOG, CasandeSettings(gamma=0.99))
+TPKA = TopKRewards(CATALOG, TpkaSettings(gamma=0.99), RATES)
 
 
 def sigmoid(x):
@@ -90,7 +90,7 @@ def test_casande_clips_its_rewards():
 
 
 def test_equation_2_pays_for_depth_on_all_but_the_last_step():
-    idle = TopKRewards(CATALOG, TpkaSettings(exploration_reward=0), RATES)
+    idle = TopKRewards(CATALOG, TpkaSettings(gamma=0.99, exploration_reward=0), RATES)
     assert (TPKA(STEP) - idle(STEP)).item() == approx(12 * EXPLORE * DEPTH, abs=1e-5)
     assert TPKA(last := STEP._replace(final=flags(1))) == idle(last)
 
@@ -113,7 +113,7 @@ def test_algorithm_3_moves_both_weights_within_0_and_1():
 def test_equation_5_keeps_the_earlier_top_k_for_both_beliefs():
     change = 0.99 * CE_AFTER - CE_BEFORE
     assert TPKA.cross_entropy_change(STEP).item() == approx(change, abs=1e-6)
-    idle = TopKRewards(CATALOG, TpkaSettings(confirmation_reward=0), RATES)
+    idle = TopKRewards(CATALOG, TpkaSettings(gamma=0.99, confirmation_reward=0), RATES)
     assert (TPKA(STEP) - idle(STEP)).item() == approx(-CONFIRM * change, abs=1e-5)
 
 
@@ -177,7 +177,7 @@ def test_imitation_wants_a_findable_positive_and_else_stop():
     legal = flags([1, 1, 0, 1])
     both = imitation_loss(values, legal, flags([1, 1, 0, 0]))
     assert both.item() == approx(-(log(0.2) + log(0.5)) / 2)
-    assert imitation_loss(values, legal, flags([0] * 4)).item() == approx(-0.12 * log(0.3))
+    assert imitation_loss(values, legal, flags([0] * 4)).item() == approx(-0.08 * log(0.3))
 
 
 def test_listing_minds_most_the_label_and_then_the_severe():

@@ -266,7 +266,7 @@ def test_an_age_takes_the_schemas_unit(read, saved):
 
 
 def test_a_zero_far_below_all_readings_is_a_blank(read, replies):
-    assert replies(read(table("insulin", [0, *range(40, 90)])), "insulin")[0] == "-"
+    assert replies(read(table("insulin", [0, *range(40, 90)] * 2)), "insulin")[0] == "-"
     assert "-" not in replies(read(table("cigarettes a day", range(40))), "cigarettes a day")
 
 

@@ -9,7 +9,7 @@ from torch import Tensor
 from askdx.agents.casande.learner import CasandeLearner
 from askdx.agents.casande.network import Network, Networked
 from askdx.agents.casande.settings import CasandeSettings, SettingsT
-from askdx.agents.contract import Run, Weights
+from askdx.agents.contract import Run, Weights, among_possible
 from askdx.agents.neural.budget import calibrated, stop_margin
 from askdx.agents.neural.encoding import snapshot
 from askdx.agents.neural.evidence import Evidence
@@ -18,7 +18,7 @@ from askdx.agents.neural.training import train
 from askdx.domain.arrays import STOP, Floats, Ints
 from askdx.domain.catalog import Catalog
 from askdx.domain.dataset import Dataset
-from askdx.domain.state import State
+from askdx.domain.state import Answers, Patients, State
 from askdx.domain.transcript import Goal
 
 _MARGIN_UNIT = 8  # budgets' margins are made for values near 1, and an interview earns about 25
@@ -40,26 +40,42 @@ class Casande(Networked[SettingsT]):
         learner = partial(CasandeLearner[SettingsT], cls)
         return calibrated(cls, data, settings, train(learner, data, settings, run))
 
-    @torch.no_grad()
+    def start(self, patients: Patients) -> State:
+        state = super().start(patients)
+        state.memory = {
+            "weights": np.zeros(state.possible.shape, np.float32),  # of the network's last pass
+            "current": np.zeros(len(state), bool),  # nothing has been said since
+        }
+        return state
+
+    def observe(self, state: State, answers: Answers, asked: bool = True) -> None:
+        super().observe(state, answers, asked)
+        state.memory["current"][:] = False
+
     def choose(self, state: State, goal: Goal) -> Ints:
-        values = self._values(self._features(state), state, goal)
+        values, state.memory["weights"] = self._pass(state, goal)
+        state.memory["current"][:] = True
         actions = values.argmax(axis=1)
         return np.where(actions == len(self.catalog.findings), STOP, actions)
 
-    @torch.no_grad()
     def weigh(self, state: State) -> Floats:
-        return self._weights(self._features(state))
+        if state.memory["current"].all():
+            return state.memory["weights"]
+        with torch.inference_mode():
+            return array(self.network.log_belief(self._features(state)).exp())
+
+    def belief_when_chosen(self, state: State) -> Floats:
+        return among_possible(state.memory["weights"], state)
+
+    @torch.inference_mode()
+    def _pass(self, state: State, goal: Goal) -> tuple[Floats, Floats]:
+        """The Q-values, with -inf for what cannot be asked, and the classifier's weights."""
+        features = self._features(state)
+        values = array(self.network.values(features))
+        values[:, :STOP][~state.askable] = -np.inf
+        values[:, STOP] += _MARGIN_UNIT * stop_margin(self.weights, goal)
+        return values, array(self.network.log_belief(features).exp())
 
     def _features(self, state: State) -> Tensor:
         features: Tensor = self.network.encoder(tensor(self.evidence(snapshot(state))))
         return features
-
-    def _weights(self, features: Tensor) -> Floats:
-        return array(self.network.log_belief(features).exp())
-
-    def _values(self, features: Tensor, state: State, goal: Goal) -> Floats:
-        """[patients, actions]: the Q-values, with -inf for what cannot be asked."""
-        values = array(self.network.values(features))
-        values[:, :STOP][~state.askable] = -np.inf
-        values[:, STOP] += _MARGIN_UNIT * stop_margin(self.weights, goal)
-        return values

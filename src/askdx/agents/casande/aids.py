@@ -10,10 +10,10 @@ from askdx.agents.casande.rewards import LISTED
 from askdx.domain.arrays import STOP
 
 _TEMPERATURE = 0.3  # imitation then wants gaps between Q-values about as wide as the rewards do
-_STOP_WEIGHT = 0.12  # a last question beats stopping if about one answer in nine is positive
+_STOP_WEIGHT = 0.08  # a last question beats stopping if about one answer in 13 is positive
 
 # Leaving a condition off the list costs this much more than adding a wrong one.
-_SEVERE_WEIGHT = 3.0
+_SEVERE_WEIGHT = 2.0
 _LABEL_WEIGHT = 10.0
 
 
@@ -30,9 +30,8 @@ def listing_loss(log_belief: Tensor, truth: Tensor, label: Tensor, severe: Tenso
 
     Cross-entropy hardly tells a share of 0.009 from one of 0.011, and the list depends on that.
     """
-    listed = truth**2 / (truth**2 + LISTED**2)
     is_label = functional.one_hot(label.long(), truth.shape[1])
-    listed = torch.maximum(listed, is_label)
+    listed = torch.maximum(truth > LISTED, is_label).float()
     weight = 1 + _SEVERE_WEIGHT * severe + _LABEL_WEIGHT * is_label
     return functional.binary_cross_entropy_with_logits(
         log_belief - math.log(LISTED), listed, pos_weight=weight, reduction="none"

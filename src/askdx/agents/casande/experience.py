@@ -1,5 +1,6 @@
 """Training interviews, laid out for replay: each one's steps follow one another."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,16 @@ from askdx.simulation.simulator import Simulator
 
 
 def play(
-    agent: Agent[Any], cases: Cases, epsilon: float, rng: np.random.Generator
+    agent: Agent[Any],
+    cases: Cases,
+    epsilon: float,
+    rng: np.random.Generator,
+    remembered: Sequence[str] = (),
 ) -> dict[str, Array]:
-    """Interview the patients, with a share of random actions. One row a decision, by column."""
+    """Interview the patients, with a share of random actions. One row a decision, by column.
+
+    `remembered` names the parts of the agent's memory that become columns too.
+    """
     catalog = agent.catalog
     simulator, stop = Simulator(catalog, cases), len(catalog.findings)
     positives = np.pad(simulator.positives(), ((0, 0), (0, 1)))
@@ -34,7 +42,7 @@ def play(
                 "legal": legal,
                 "action": actions,
                 "findable": positives[rows] & legal,
-                **{name: kept.copy() for name, kept in state.memory.items()},
+                **{name: state.memory[name].copy() for name in remembered},
             }
         )
     order = np.argsort(np.concatenate([step["case"] for step in steps]), kind="stable")

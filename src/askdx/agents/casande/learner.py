@@ -10,21 +10,20 @@ from torch import Tensor
 from askdx.agents.casande.aids import imitation_loss, listing_loss
 from askdx.agents.casande.experience import play
 from askdx.agents.casande.network import Network, Networked
-from askdx.agents.casande.rewards import PAPER_LIMIT, Rewards, Transitions
+from askdx.agents.casande.rewards import PAPER_LIMIT, Rewards, Transitions, cross_entropy
 from askdx.agents.casande.settings import CasandeSettings, SettingsT
-from askdx.agents.casande.warm_start import Teacher
+from askdx.agents.casande.teacher import Teacher
 from askdx.agents.contract import Run
+from askdx.agents.neural.encoding import snapshot_of
 from askdx.agents.neural.evidence import Evidence
 from askdx.agents.neural.networks import Target, adam, array, arrays_of, descend, tensor
-from askdx.agents.neural.pool import training_patients
+from askdx.agents.neural.patients import training_patients
 from askdx.agents.neural.precision import half_precision
 from askdx.agents.neural.prioritised import PrioritisedReplay
 from askdx.agents.neural.rainbow import n_step_return, of_actions, projected
-from askdx.agents.neural.recombination import Recombiner
 from askdx.agents.neural.schedules import Pace, linear, warm_then_decay
 from askdx.agents.neural.training import Learner, Step
 from askdx.domain.arrays import Array, Ints
-from askdx.domain.cases import Cases
 from askdx.domain.dataset import Dataset
 from askdx.errors import InputError
 
@@ -50,7 +49,6 @@ class CasandeLearner(Learner[SettingsT]):
         self.evidence = Evidence(data.catalog, self.facts)
         self.network = network = Network(data.catalog, self.evidence.size, settings)
         self.target = Target(network, settings.target_period)
-        self.teacher = Teacher(network, self.evidence, data, settings)
         shared = list(network.encoder.parameters())
         self.policy_optimiser, self.classifier_optimiser = (
             adam([*shared, *head.parameters()], settings.rate, settings.decay, settings.adam_eps)
@@ -59,14 +57,16 @@ class CasandeLearner(Learner[SettingsT]):
         self.replay = PrioritisedReplay(settings.buffer, settings.priority_exponent)
         self.pace = Pace(settings.batch, settings.reuse)
         self.rewards = self.make_rewards()
-        self.draw = training_patients(data, self.rng, reopen=True)
-        self.recombine = Recombiner(data.catalog, data.train)
+        taught = settings.synthetic and data.train.differential is not None
+        teacher = Teacher(data, settings.teacher_epochs, run) if taught else None
+        self.draw = training_patients(data, self.rng, settings, teacher)
         self.actor = self.agent()
         self.actor.network = network
 
     def learn_facts(self) -> dict[str, Array]:
         """The agent's weights that are counted, not trained."""
-        return Evidence.fit(self.data, faint_no=self.settings.faint_no)
+        s = self.settings
+        return Evidence.fit(self.data, faint_no=s.faint_no, exact_age=s.exact_age)
 
     def make_rewards(self) -> Rewards[Any]:
         return Rewards(self.data.catalog, self.settings)
@@ -79,16 +79,27 @@ class CasandeLearner(Learner[SettingsT]):
         return (2 * metrics.get("ddf1", metrics["accuracy"]) + metrics["per"]) / 3
 
     def warm_up(self) -> None:
-        self.teacher.study(self.rng, self.run.progress)
-        for network in (self.network, self.target.network):
-            network.load_state_dict(self.teacher.network.state_dict())
+        """The classifier first learns from whole records."""
+        s, network = self.settings, self.network
+        optimiser = adam(network.parameters(), s.warm_rate, s.decay)
+        for step in range(s.warm_steps):
+            cases = self.draw(s.batch)
+            records = snapshot_of(cases.answers(), cases.age, cases.sex)
+            truth = cases.targets(len(self.data.catalog.conditions))
+            batch = {"snapshot": records, "truth": truth, "condition": cases.condition}
+            log_belief = self._log_belief(batch)
+            loss = cross_entropy(log_belief.exp(), tensor(truth)) + self._listing(log_belief, batch)
+            descend(optimiser, loss.mean(), warm_then_decay(s.warm_rate, step / s.warm_steps, 0.1))
+            self.run.progress("Warming up", step + 1, s.warm_steps)
+        self.target.network.load_state_dict(network.state_dict())
 
     def step(self) -> Step:
-        s, patients = self.settings, self._patients()
+        s = self.settings
+        patients = self.draw(s.parallel)
         epsilon = linear(s.first_epsilon, s.epsilon, self.progress, s.epsilon_until)
         with torch.no_grad(), half_precision(s.bfloat16):
-            played = play(self.actor, patients, epsilon, self.rng)
-            beliefs = self.network.log_belief(self.network.encoder(self._inputs(played))).exp()
+            played = play(self.actor, patients, epsilon, self.rng, self.rewards.remembered)
+            beliefs = self._log_belief(played).exp()
         earned = self._rewards(played, beliefs, beliefs.roll(-1, dims=0)).sum().item()
         added = len(self.replay.add(**played))
         due = self.pace.updates(added) if self.replay.added >= s.first_update else 0
@@ -103,12 +114,6 @@ class CasandeLearner(Learner[SettingsT]):
     def classifier_loss(self, belief: Tensor, batch: Batch) -> Tensor:
         """For each state, how far its belief is from the record's differential."""
         return self.rewards.cross_entropy(belief, tensor(batch["truth"]), belief, batch)
-
-    def _patients(self) -> Cases:
-        cases = self.draw(self.settings.parallel)
-        real = self.rng.binomial(len(cases), 1 - self.settings.synthetic)
-        synthetic = self.teacher.labelled(self.recombine(cases[real:], self.rng))
-        return Cases.join([cases[:real], synthetic])
 
     def _update(self) -> float:
         s = self.settings
@@ -161,17 +166,22 @@ class CasandeLearner(Learner[SettingsT]):
         return Bootstrap(*n_step_return(rewards, tensor(steps_left), s.gamma), later)
 
     def _teach_classifier(self, batch: Batch, rate: float) -> float:
-        s = self.settings
-        with half_precision(s.bfloat16):
-            log_belief = self.network.log_belief(self.network.encoder(self._inputs(batch)))
+        log_belief = self._log_belief(batch)
+        # The listing loss waits until nothing is left to find: before that, a wide list is right.
+        complete = ~tensor(batch["findable"]).any(dim=1)
         loss = self.classifier_loss(log_belief.exp(), batch)
-        if s.listing and self.data.train.differential is not None:
-            truth, label = tensor(batch["truth"]), tensor(batch["condition"])
-            # Only where nothing is left to find: before that, a wide list is the right one.
-            complete = ~tensor(batch["findable"]).any(dim=1)
-            listing = listing_loss(log_belief, truth, label, self.rewards.severe)
-            loss = loss + s.listing * complete * listing
-        return descend(self.classifier_optimiser, loss.mean(), rate, s.max_norm)
+        loss = loss + complete * self._listing(log_belief, batch)
+        return descend(self.classifier_optimiser, loss.mean(), rate, self.settings.max_norm)
+
+    def _log_belief(self, batch: Batch) -> Tensor:
+        with half_precision(self.settings.bfloat16):
+            return self.network.log_belief(self.network.encoder(self._inputs(batch)))
+
+    def _listing(self, log_belief: Tensor, batch: Batch) -> Tensor | float:
+        if not self.settings.listing or self.data.train.differential is None:
+            return 0.0
+        truth, label = tensor(batch["truth"]), tensor(batch["condition"])
+        return self.settings.listing * listing_loss(log_belief, truth, label, self.rewards.severe)
 
     def _rewards(self, batch: Batch, before: Tensor, after: Tensor) -> Tensor:
         turn = (tensor(batch["asked"]) + 1) * PAPER_LIMIT / max(self.data.max_questions, 1)
@@ -191,8 +201,6 @@ def _look_over(data: Dataset, settings: CasandeSettings, run: Run) -> None:
         )
     if data.train.differential is None:
         run.note(f"{data.name} has no differentials: each case's diagnosis stands in for one.")
-    elif settings.synthetic and not settings.warm_steps:
-        raise InputError("The warm start labels synthetic patients: set synthetic=0 or warm_steps.")
     if not data.catalog.severe.any():
         run.note(
             f"{data.name} marks no condition as severe: training leaves out the severity rewards, "

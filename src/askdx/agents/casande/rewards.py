@@ -30,6 +30,8 @@ class Transitions(NamedTuple):
 
 
 class Rewards(Generic[SettingsT]):
+    remembered: tuple[str, ...] = ()  # what it reads of the agent's memory
+
     def __init__(self, catalog: Catalog, settings: SettingsT) -> None:
         self.settings = settings
         self.severe = tensor(catalog.severe)
@@ -44,7 +46,9 @@ class Rewards(Generic[SettingsT]):
             + s.confirmation_reward * confirm * (-self.cross_entropy_change(steps)).clamp(-2, 2)
             + s.severity_reward * self.severity(steps).clamp(-3.5, 2)
         )
-        return torch.where(steps.final, self.classification(steps), question)
+        return torch.where(
+            steps.final, s.classification_reward * self.classification(steps), question
+        )
 
     def weights(self, steps: Transitions) -> tuple[Tensor, Tensor]:
         """w_Ex, which falls through 0.5 at question 4.6, and w_Co, which rises past it at 10.4."""

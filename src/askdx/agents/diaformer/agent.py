@@ -10,7 +10,7 @@ from askdx.agents.contract import Agent, Run, Weights
 from askdx.agents.diaformer.network import DiaformerSettings, Network
 from askdx.agents.diaformer.tokens import Tokeniser, Tokens, by_length
 from askdx.agents.neural.networks import adam, array, arrays_of, descend, tensor, with_arrays
-from askdx.agents.neural.pool import training_patients
+from askdx.agents.neural.patients import training_patients
 from askdx.agents.neural.q_learning import best
 from askdx.agents.neural.schedules import warm_then_decay
 from askdx.agents.neural.training import Learner, Step, train
@@ -102,7 +102,7 @@ class DiaformerLearner(Learner[DiaformerSettings]):
         self.tokeniser = Tokeniser(data.catalog, denials=data.dialogues)
         self.network = Network(data.catalog, settings, self.tokeniser)
         self.optimiser = adam(self.network.parameters(), settings.rate, settings.decay)
-        self.draw = training_patients(data, self.rng, settings.reopen)
+        self.draw = training_patients(data, self.rng, settings)
 
     def step(self) -> Step:
         settings = self.settings

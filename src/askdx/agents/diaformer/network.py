@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from askdx.agents.diaformer.tokens import PERSON_ROWS, Tokeniser, Tokens
 from askdx.agents.neural.networks import DEVICE, tensor
-from askdx.agents.neural.training import TrainingSettings
+from askdx.agents.neural.training import SMALL, TrainingSettings
 from askdx.agents.settings import bounded
 from askdx.domain.arrays import Bools, Ints
 from askdx.domain.catalog import Catalog
@@ -39,6 +39,7 @@ class DiaformerSettings(TrainingSettings):
         "diagnosis_weight": 1.0,
         "age_and_sex": False,
     }
+    small: ClassVar[Mapping[str, Any]] = SMALL | {"dialogues": 12_000, "layers": 1, "warm_up": 10}
 
     dialogues: int = bounded(350_000, ge=1)
     validations: int = bounded(8, ge=1)
@@ -56,7 +57,6 @@ class DiaformerSettings(TrainingSettings):
     warm_up: int = bounded(100, ge=0)  # updates
     # The share of records diagnosed from only some of their findings, as after a short interview.
     partial: float = bounded(0.3, ge=0, le=1)
-    reopen: bool = True  # open each record with a random one of its symptoms
     diagnosis_weight: float = bounded(4.0, ge=0)  # of its loss, against the next finding's
     age_and_sex: bool = True  # add their embeddings to the readers'
     end: float = bounded(0.9, ge=0, le=1)  # stop when END is likelier than this,

@@ -12,7 +12,7 @@ from askdx.agents.mahrl.knowledge import edge_weights
 from askdx.agents.neural.encoding import EXTRAS
 from askdx.domain.arrays import NO, Array, Bools, Floats, Ints
 from askdx.domain.catalog import Catalog
-from askdx.domain.dataset import Dataset
+from askdx.domain.dataset import Dataset, Knowledge
 
 # Where each ICD-10 chapter starts, and its number.
 _CHAPTERS = {
@@ -20,6 +20,7 @@ _CHAPTERS = {
     **{"L": 12, "M": 13, "N": 14, "O": 15, "P": 16, "Q": 17, "R": 18, "S": 19, "U": 22, "V": 20},
     "Z": 21,
 }
+_OWN_ODDS = 6  # a condition's own finding has this many times its odds in the median condition
 
 
 class Group(NamedTuple):
@@ -41,8 +42,9 @@ class Groups(NamedTuple):
 
     @classmethod
     def of(cls, data: Dataset, note: Callable[[str], None]) -> Self:
-        """From the training cases. A group's findings are those recorded for its patients."""
-        present, recorded = _counts(data)
+        """A group's findings are those that are recorded for its training patients."""
+        table = data.knowledge if data.synthetic else None
+        present, recorded = _counts(data) if table is None else _rates(data.catalog, table)
         labels = _labels(data.catalog, present, note)
         names = tuple(sorted(set(labels), key=lambda name: (len(name), name)))
         of_condition = np.array([names.index(label) for label in labels])
@@ -86,6 +88,14 @@ def _counts(data: Dataset) -> tuple[Floats, Bools]:
             rows, slots = np.nonzero(answers == NO)
             denied[cases.condition[rows], layout.finding[slots]] = True
     return present, denied | (present > 0)
+
+
+def _rates(catalog: Catalog, table: Knowledge) -> tuple[Floats, Bools]:
+    """Like `_counts`, but a finding that any patient may have by chance is not the condition's."""
+    rates = catalog.slots.reduce(np.maximum, table.yes * catalog.slots.positive)
+    usual = np.median(rates, axis=0)
+    own = rates * (1 - usual) > _OWN_ODDS * usual * (1 - rates)
+    return rates * own, own
 
 
 def _labels(catalog: Catalog, present: Floats, note: Callable[[str], None]) -> list[str]:

@@ -13,7 +13,8 @@ from askdx.agents.mahrl.hierarchy import Hierarchy
 from askdx.agents.mahrl.settings import MaHrlSettings
 from askdx.agents.neural.encoding import Encoding, snapshot
 from askdx.agents.neural.networks import adam, descend, dropout_on
-from askdx.agents.neural.pool import Pool, training_patients
+from askdx.agents.neural.patients import training_patients
+from askdx.agents.neural.pool import Pool
 from askdx.agents.neural.q_learning import QLearning, explored
 from askdx.agents.neural.replay import Replay
 from askdx.agents.neural.schedules import Pace, linear
@@ -49,7 +50,7 @@ class MaHrlLearner(Learner[MaHrlSettings]):
             nets.classifier.parameters(), settings.classifier_rate, settings.classifier_decay
         )
         self.limit = max(data.max_questions, 1)
-        self.patients = training_patients(data, self.rng, settings.reopen)
+        self.patients = training_patients(data, self.rng, settings)
         self.pool = Pool(data, settings.parallel, self.patients)
 
         # By seat: the classifier's view now, and its entropies at the opening.
@@ -89,6 +90,9 @@ class MaHrlLearner(Learner[MaHrlSettings]):
         hit[asking] = pool.ask(asking, questions[asking])
         after, self.belief = snapshot(pool.state), self.hierarchy.belief(pool.state)
         at_limit = pool.state.asked >= self.limit
+        if not self.settings.limit_penalty:  # the master is left to diagnose
+            pool.state.askable[at_limit] = False
+            at_limit[:] = False
         over = at_limit | (self.option == diagnose)
 
         master_gain, worker_gain = self._entropy_rewards(belief)
@@ -160,6 +164,12 @@ class MaHrlLearner(Learner[MaHrlSettings]):
         hierarchy, askable = self.hierarchy, self.pool.state.askable
         for worker, rows in hierarchy.shifts(self.option):
             next_view, next_legal = hierarchy.worker_view(worker, after[rows], askable[rows])
+            if self.settings.knowledge_graph:
+                # Equation 5's maximum would take values that equation 16 never puts to the test.
+                following = hierarchy.worker_actions(
+                    worker, next_view, next_legal, self.belief[rows]
+                )
+                next_legal &= following[:, None] == np.arange(next_legal.shape[1])
             self.losses += self.workers[worker].learn(
                 self.progress,
                 state=before[rows].take(hierarchy.groups[worker].columns, axis=1),

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
-from askdx.agents.neural.q_learning import PUBLISHED, QSettings
+from askdx.agents.neural.q_learning import PUBLISHED, SMALL_Q, QSettings
 from askdx.agents.settings import bounded
 
 
@@ -16,6 +16,7 @@ class MaHrlSettings(QSettings):
         "worker_gamma": 0.95,
         "entropy_weight": 1.0,
         "wrong_penalty": 3.0,
+        "limit_penalty": True,
         "expected_verdict": False,
         "pretraining_rate": 1e-3,
         "master_dropout": 0.1,
@@ -28,6 +29,13 @@ class MaHrlSettings(QSettings):
         "classifier_batch": 100,
         "classifier_reuse": 1.5,
     }
+    small: ClassVar[Mapping[str, Any]] = {
+        **SMALL_Q,
+        "gamma": 1.0,
+        "classifier_hidden": (),
+        "classifier_batch": 128,
+        "pretraining": 1000,
+    }
 
     # The paper's three additions to HRL.
     hdc: bool = True  # the two-tier classifier
@@ -36,15 +44,17 @@ class MaHrlSettings(QSettings):
 
     dialogues: int = bounded(160_000, ge=1)
     parallel: int = bounded(1024, ge=1)
-    reuse: float = bounded(1.0, gt=0)
+    synthetic: float = bounded(0.5, ge=0, le=1)
+    reuse: float = bounded(2.0, gt=0)
     hidden: tuple[int, ...] = (128,)
     rate: float = bounded(4e-3, gt=0)
     gamma: float = bounded(0.978, ge=0, le=1)
     subtask_questions: int = bounded(3, ge=1)
     worker_gamma: float = bounded(0.3, ge=0, le=1)  # `gamma` is the master's
     # Of a worker's entropy reward, which is at most 1. At a weight of 1 a hit's 2N drowns it.
-    entropy_weight: float = bounded(50.0, ge=0)
+    entropy_weight: float = bounded(150.0, ge=0)
     wrong_penalty: float = bounded(0.0, ge=0)  # for a wrong diagnosis, in units of N
+    limit_penalty: bool = False  # reaching the limit costs 3N, and earns no diagnosis
     expected_verdict: bool = True  # reward a diagnosis by its probability, which has no noise
     master_dropout: float = bounded(0.0, ge=0, lt=1)  # `dropout` and `decay` are the workers'
     master_summary: bool = True  # it reads a summary of the belief in place of the answers

@@ -5,7 +5,19 @@ from typing import Self
 
 import numpy as np
 
-from askdx.domain.arrays import AGE_BANDS, NO, SEXES, UNSURE, YES, Array, Codes, Floats, age_band
+from askdx.domain.arrays import (
+    AGE_BANDS,
+    AGE_STEPS,
+    MAX_AGE,
+    NO,
+    SEXES,
+    UNSURE,
+    YES,
+    Array,
+    Codes,
+    Floats,
+    age_band,
+)
 from askdx.domain.dataset import Dataset
 from askdx.domain.state import State
 
@@ -13,16 +25,22 @@ from askdx.domain.state import State
 AGE, SEX, TURN = EXTRAS = (-3, -2, -1)
 _LAST_TURN = np.iinfo(np.int8).max
 
+# A row of inputs for each age, without and with `exact_age`. The last row is for an unknown one.
+_YEARS = np.append(np.arange(MAX_AGE + 1), np.nan)[:, None]
+_BANDS = age_band(_YEARS) == np.arange(len(AGE_BANDS))
+_AGE_INPUTS = _BANDS, np.hstack([_BANDS, _YEARS >= AGE_STEPS, np.nan_to_num(_YEARS / 50)])
+
 
 def snapshot(state: State) -> Codes:
-    """[patients, slots + 3]: the answers, the age band, the sex and the questions so far."""
+    """[patients, slots + 3]: the answers, the age in years or -1, the sex, and the turn."""
     return snapshot_of(state.answers, state.age, state.sex, state.asked)
 
 
 def snapshot_of(answers: Codes, age: Floats, sex: Codes, asked: Array | int = 0) -> Codes:
     rows = np.empty((len(answers), answers.shape[1] + len(EXTRAS)), np.int8)
     rows[:, :AGE] = answers
-    rows[:, AGE], rows[:, SEX], rows[:, TURN] = age_band(age), sex, np.minimum(asked, _LAST_TURN)
+    rows[:, AGE] = np.fmax(np.minimum(age, MAX_AGE), -1)
+    rows[:, SEX], rows[:, TURN] = sex, np.minimum(asked, _LAST_TURN)
     return rows
 
 
@@ -39,9 +57,12 @@ class Encoding:
     age: bool
     sex: bool
     turns: int  # the last input is the questions so far over this; 0 leaves it out
+    exact_age: bool = False  # beside its band, the age as a number and as `AGE_STEPS`
 
     @classmethod
-    def of(cls, data: Dataset, *, signed: bool = False, turn: bool = True) -> Self:
+    def of(
+        cls, data: Dataset, *, signed: bool = False, turn: bool = True, exact_age: bool = False
+    ) -> Self:
         records = (batch.answers() for batch in data.train.batches())
         return cls(
             signed=signed,
@@ -49,12 +70,12 @@ class Encoding:
             age=bool(np.isfinite(data.train.age).any()),
             sex=bool((data.train.sex >= 0).any()),
             turns=max(data.max_questions, 1) if turn else 0,
+            exact_age=exact_age,
         )
 
     @classmethod
     def from_array(cls, array: Array) -> Self:
-        signed, unsure, age, sex, turns = array.tolist()
-        return cls(bool(signed), bool(unsure), bool(age), bool(sex), turns)
+        return cls(*array.tolist())
 
     def to_array(self) -> Array:
         """For the agent's weights."""
@@ -70,7 +91,7 @@ class Encoding:
         if self.unsure:
             parts.append(answers >= UNSURE)
         if self.age:
-            parts.append(snapshots[:, AGE, None] == np.arange(len(AGE_BANDS)))
+            parts.append(_AGE_INPUTS[self.exact_age][snapshots[:, AGE]])
         if self.sex:
             parts.append(snapshots[:, SEX, None] == np.arange(len(SEXES)))
         if self.turns:

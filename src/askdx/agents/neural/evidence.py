@@ -33,7 +33,9 @@ class Evidence:
         self.size = len(self._floor) + by_scale.shape[1]
 
     @staticmethod
-    def fit(data: Dataset, *, faint_no: bool, turn: bool = True) -> dict[str, Array]:
+    def fit(
+        data: Dataset, *, faint_no: bool, turn: bool = True, exact_age: bool = False
+    ) -> dict[str, Array]:
         """The arrays to keep among the agent's weights.
 
         With `faint_no`, a no reads -0.2, shared among a finding's options. At -1 each, the 163
@@ -43,7 +45,7 @@ class Evidence:
         seen = np.any([(batch.answers() == YES).any(axis=0) for batch in data.train.batches()], 0)
         no = _FAINT_NO / layout.width[layout.finding] if faint_no else 1
         return {
-            "encoding": Encoding.of(data, signed=True, turn=turn).to_array(),
+            "encoding": Encoding.of(data, signed=True, turn=turn, exact_age=exact_age).to_array(),
             "no": np.where(seen, -no, 0).astype(np.float32),
         }
 

@@ -30,7 +30,16 @@ def array(values: Tensor) -> Array:
 def outputs(network: nn.Module, inputs: Array) -> Floats:
     """A forward pass without gradients."""
     with torch.inference_mode():
-        return array(network(tensor(inputs)))
+        return array(network(tensor(inputs)).float())
+
+
+class Dropout(nn.Dropout):
+    """PyTorch's own draws its mask over three times as slowly on a CPU."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not self.training:
+            return input
+        return input * (torch.rand(input.shape, device=DEVICE) >= self.p) / (1 - self.p)
 
 
 def mlp(
@@ -50,7 +59,7 @@ def mlp(
     for layer, width in enumerate(hidden):
         network.extend([nn.Linear(inputs, width), activation()])
         if rates and (rate := rates[min(layer, len(rates) - 1)]):
-            network.append(nn.Dropout(rate))
+            network.append(Dropout(rate))
         inputs = width
     if outputs is not None:
         network.append(nn.Linear(inputs, outputs))

@@ -1,41 +1,18 @@
 """Hundreds of training dialogues, stepped at once."""
 
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
+from askdx.agents.neural.patients import Draw
 from askdx.agents.neural.resumable import Resumable
-from askdx.data.synthetic import draw_opening
-from askdx.domain.arrays import YES, Bools, Floats, Ints
+from askdx.domain.arrays import Bools, Floats, Ints
 from askdx.domain.cases import Cases
 from askdx.domain.dataset import Dataset
 from askdx.domain.state import State
 from askdx.simulation.simulator import Simulator
 
-Draw: TypeAlias = Callable[[int], Cases]  # that many training patients
 _WAITING_SLOTS = 2**20  # bounds the records that are unpacked ahead of their turn
-
-
-def training_patients(data: Dataset, rng: np.random.Generator, reopen: bool = False) -> Draw:
-    """Random training cases.
-
-    With `reopen`, each opens with a random one of its symptoms, which makes several patients of one
-    record. That is done only where the data's own openings are single symptoms too.
-    """
-    layout = data.catalog.slots
-    openings = (layout.reduce(np.logical_or, batch.opening()) for batch in data.train.batches())
-    reopen = reopen and not data.dialogues and all((o.sum(axis=1) == 1).all() for o in openings)
-
-    def draw(count: int) -> Cases:
-        cases = data.train[rng.integers(len(data.train), size=count)]
-        if not reopen:
-            return cases
-        answers = cases.answers()
-        opening = draw_opening(data.catalog, answers == YES, rng)
-        return Cases.of(cases.condition, answers, opening, cases.age, cases.sex, cases.differential)
-
-    return draw
 
 
 class Pool(Resumable):

@@ -7,10 +7,11 @@ import numpy as np
 from torch import Tensor, nn
 
 from askdx.agents.neural.networks import Target, adam, descend, dropout_on, mlp, outputs, tensor
+from askdx.agents.neural.precision import half_precision
 from askdx.agents.neural.replay import Replay
 from askdx.agents.neural.resumable import Resumable
 from askdx.agents.neural.schedules import Pace, linear
-from askdx.agents.neural.training import TrainingSettings
+from askdx.agents.neural.training import SMALL, TrainingSettings
 from askdx.agents.settings import bounded
 from askdx.domain.arrays import Array, Bools, Floats, Ints
 
@@ -18,7 +19,6 @@ from askdx.domain.arrays import Array, Bools, Floats, Ints
 @dataclass(frozen=True)
 class QSettings(TrainingSettings):
     parallel: int = bounded(512, ge=1)  # dialogues stepped at once
-    reopen: bool = True  # open each training dialogue with a random one of the record's symptoms
     hidden: tuple[int, ...] = (128, 128)
     dropout: float = bounded(0.0, ge=0, lt=1)
     rate: float = bounded(2e-3, gt=0)
@@ -33,6 +33,7 @@ class QSettings(TrainingSettings):
     target_period: int = bounded(50, ge=1)  # updates between copies to the target network
     # The label tells what diagnosing would have earned, so learn that in every state replayed.
     hindsight: bool = True
+    bfloat16: bool = False  # update in it, where the processor has it; it pays on wide networks
 
     def epsilon_at(self, progress: float) -> float:
         return linear(self.first_epsilon, self.epsilon, progress, until=0.5)
@@ -50,6 +51,7 @@ PUBLISHED = {
     "validations": 100,
     "parallel": 100,
     "reopen": False,
+    "synthetic": 0.0,
     "hidden": (512, 512),
     "dropout": 0.5,
     "rate": 5e-4,
@@ -63,6 +65,14 @@ PUBLISHED = {
     "buffer": 10_000,
     "target_period": 100,
     "hindsight": False,
+    "bfloat16": True,
+}
+SMALL_Q = SMALL | {
+    "dialogues": 12_000,
+    "parallel": 128,
+    "batch": 128,
+    "reuse": 4.0,
+    "target_period": 20,
 }
 
 
@@ -121,10 +131,13 @@ class QLearning(Resumable):
 
     def _update(self, rate: float) -> float:
         batch = self.replay.sample(self.settings.batch, self.rng)
-        following = outputs(self.target.network, self.inputs(batch["next_state"]))
+        with (
+            half_precision(self.settings.bfloat16),
+            dropout_on(self.network, self.settings.dropout > 0),
+        ):
+            following = outputs(self.target.network, self.inputs(batch["next_state"]))
+            values = self.network(tensor(self.inputs(batch["state"]))).float()
         targets = td_targets(batch["reward"], batch["discount"], following, batch["next_legal"])
-        with dropout_on(self.network, self.settings.dropout > 0):
-            values = self.network(tensor(self.inputs(batch["state"])))
         loss = td_loss(values, batch["action"], targets)
         if self.settings.hindsight and (verdicts := batch.get("verdicts")) is not None:
             errors = values[:, -verdicts.shape[1] :] - tensor(verdicts.astype(np.float32))

@@ -41,7 +41,13 @@ class TrainingSettings(Settings):
     validations: int = bounded(20, ge=1)  # evenly spread; each is logged and checkpointed
     validation_cases: int = bounded(3000, ge=1)  # at most this many are interviewed
     patience: int = bounded(0, ge=0)  # stop after this many without a new best; 0 never does
+    reopen: bool = True  # open each training dialogue with a random one of the record's symptoms
+    synthetic: float = bounded(0.0, ge=0, le=1)  # the share of patients with recombined answers
 
+
+# On small data a few dozen validation cases would choose a checkpoint by chance. So the last one is
+# kept, and each agent's length of training was chosen by benchmarks/cross_validation.py.
+SMALL = {"validations": 1, "synthetic": 0.5}
 
 SettingsT = TypeVar("SettingsT", bound=TrainingSettings)
 

@@ -9,14 +9,13 @@ import numpy as np
 
 from askdx.agents.contract import Progress, Weights
 from askdx.agents.planner.network import Batch, Network
-from askdx.domain.arrays import SEXES, YES, Array, Floats, Ints, softmax
+from askdx.domain.arrays import AGE_STEPS, SEXES, YES, Array, Floats, Ints, softmax
 from askdx.domain.catalog import Catalog, Kind
 from askdx.domain.state import State
 from askdx.simulation.metrics import LISTED
 
 _BATCH = 256
 _MOST_CASES_AN_EPOCH = 30_000
-_AGE_STEPS = np.array([1, 2, 4, 6, 10, 12, 14, 16, 18, 20, 25, 30, 35, 40, 45, 50, 55, 60, 65, 75])
 _LEAST_SIGHTINGS = 3
 _DENIAL = 0.25  # as an input, beside 1 for a positive
 
@@ -68,7 +67,7 @@ def features(state: State, belief: Floats, slots: Ints) -> Floats:
         (answered & ~positive) * np.float32(_DENIAL),
         np.log1p(answered.sum(axis=1, keepdims=True)) - 3,
         np.nan_to_num((state.age[:, None] - 40) / 25),
-        state.age[:, None] >= _AGE_STEPS,
+        state.age[:, None] >= AGE_STEPS,
         state.sex[:, None] == np.arange(len(SEXES)),
         belief,
     )
@@ -89,7 +88,7 @@ def learn_differential(
     """
     steps = epochs * -(-3 * min(len(truth), _MOST_CASES_AN_EPOCH) // (2 * _BATCH))
     inputs = np.stack(views)
-    odds = np.array([2 * (len(views) - 1)] + [1] * (len(views) - 1))
+    odds = np.array([max(2 * (len(views) - 1), 1)] + [1] * (len(views) - 1))
 
     def batches() -> Iterator[Batch]:
         order = np.zeros(0, np.int64)

@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-import torch
 
 from askdx.agents.casande import Casande
 from askdx.agents.contract import Run, Weights, among_possible
@@ -37,7 +36,7 @@ class Tpka(Casande[TpkaSettings]):
     def start(self, patients: Patients) -> State:
         state = super().start(patients)
         count, s = len(state), self.settings
-        state.memory = {
+        state.memory |= {
             "k_questions": np.full(count, s.k_questions[1]),
             "k_conditions": np.full(count, min(s.k_conditions[1], len(self.catalog.conditions))),
             "shift": np.zeros(count, np.float32),
@@ -45,15 +44,12 @@ class Tpka(Casande[TpkaSettings]):
             "found": np.zeros(count, np.int64),  # the positives known before it
             "round": np.full((count, min(s.k_questions[2], len(self.catalog.findings)) + 1), STOP),
             "possible": state.possible.copy(),  # when it was planned: a verdict since then ends it
-            "weights": np.zeros(state.possible.shape, np.float32),  # the classifier's, by then
-            "current": np.zeros(count, bool),  # nothing has been said since
         }
         _hand_on(state)
         return state
 
     def observe(self, state: State, answers: Answers, asked: bool = True) -> None:
         super().observe(state, answers, asked)
-        state.memory["current"][:] = False
         if asked:
             _hand_on(state)
         else:
@@ -72,24 +68,17 @@ class Tpka(Casande[TpkaSettings]):
             questions[due] = plan["round"][:, 0]
         return questions
 
-    def weigh(self, state: State) -> Floats:
-        """The pass that decided to stop has the belief already."""
-        return state.memory["weights"] if state.memory["current"].all() else super().weigh(state)
-
     def differential(self, state: State) -> Floats:
         """Algorithm 2's output: the top K, with K first grown until GTPA@K is high enough."""
         belief, s = self.belief(state), self.settings
         k = np.maximum(state.memory["last_k_conditions"], algorithms.conditions_needed(belief, s))
         return belief * algorithms.leading(belief, np.minimum(k, s.k_conditions[2]))
 
-    @torch.no_grad()
     def _next_round(self, state: State, goal: Goal) -> dict[str, Array]:
         s, rates = self.settings, self.weights["positive_rates"]
         last = {name: state.memory[kept] for name, kept in _HANDED_ON.items()}
-        features = self._features(state)
-        weights = self._weights(features)
+        values, weights = self._pass(state, goal)
         belief = among_possible(weights, state)
-        values = self._values(features, state, goal)
         # Algorithm 2, line 9: what only ruled-out conditions show is no longer worth asking.
         values[:, :STOP][state.possible @ rates == 0] = -np.inf
 

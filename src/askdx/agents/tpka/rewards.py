@@ -22,6 +22,8 @@ from askdx.domain.catalog import Catalog
 class TopKRewards(Rewards[TpkaSettings]):
     """Equations 2, 5, 7 and 8 keep CASANDE's form. What they are made of changes."""
 
+    remembered = ("k_questions", "k_conditions", "shift", "round")
+
     def __init__(self, catalog: Catalog, settings: TpkaSettings, positive_rates: Floats) -> None:
         super().__init__(catalog, settings)
         self.rates = tensor(positive_rates)

@@ -71,9 +71,9 @@ def is_knowledge(table: Table, schema: Schema) -> bool:
 def _are_pairs(table: Table, diagnosis: Column, names: Column) -> bool:
     """Patients with one finding each would repeat one another, or have an id to tell them apart."""
     others = [column for column in table.columns if column not in (diagnosis, names)]
-    if len(table) < 20 or any(len(c.values) > len(diagnosis.values) for c in others):
+    if len(table) < 20 or any(len(by_condition(diagnosis, c)[1]) for c in others):
         return False
-    if any(re.search("[,;|\n]", value) for value in names.values):
+    if names.counts.max() == 1 or any(re.search("[,;|\n]", value) for value in names.values):
         return False
     named_once = diagnosis.filled < len(table) / 2
     return named_once or len(numbered([diagnosis, names])[1]) > 0.9 * len(table)
