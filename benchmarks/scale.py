@@ -23,7 +23,6 @@ RAINBOW = TRAINING | {"dialogues": 12_000, "warm_steps": 3000, "heads": (128,)}
 AGENTS = {
     "planner": {},
     "ma-hrl": TRAINING | {"dialogues": 100_000},
-    "hrl": TRAINING | {"dialogues": 100_000},
     "flat-dqn": TRAINING | {"dialogues": 100_000, "bfloat16": True},
     "casande": RAINBOW,
     "tpka": RAINBOW,

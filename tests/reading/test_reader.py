@@ -111,3 +111,11 @@ def test_a_language_that_it_lacks_is_named(text, language):
 def test_a_text_as_long_as_the_limit_is_read_to_its_end():
     text = ("arm, leg, " * MAX_LENGTH)[: MAX_LENGTH - 12] + ". A fever."
     assert contexts(text)["fever"] == "affirmed"
+
+
+@pytest.mark.parametrize(
+    ("word", "opposite"),
+    [("microcephaly", "large-head"), ("hypoactive", "hyperactivity"), ("hypohidrosis", "sweating")],
+)
+def test_a_word_is_never_corrected_into_its_opposite(word, opposite):
+    assert opposite not in contexts(f"my son is {word}")

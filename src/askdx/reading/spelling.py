@@ -11,6 +11,8 @@ from askdx.reading.encoder import encoder
 from askdx.reading.grammar import Grammar, Token, grammar_of
 
 _PART = re.compile(r"(?:[^.,;!?\n。]|(?<=\d)[.,](?=\d))*[.,;!?\n。]*")
+# A word and a correction that would turn its meaning round.
+_OPPOSITES = re.compile(r"hypo\w+ hyper|hyper\w+ hypo|micro\w+ macro|macro\w+ micro")
 _UNKNOWN_RANK = 1_000_000  # of a word that a language does not have
 _SWITCH = 6.0  # nats by which another of askdx's languages must fit a part better
 _SHORTEST_TYPO, _TWO_EDITS_FROM, _LONGEST_TYPO = 4, 8, 24  # letters
@@ -53,7 +55,7 @@ class Speller:
         found = process.extractOne(
             word, candidates, scorer=distance.OSA.distance, score_cutoff=edits
         )
-        return found[0] if found else word
+        return found[0] if found and not _OPPOSITES.match(f"{word} {found[0]}") else word
 
     @cached_property
     def _by_initial(self) -> dict[str, list[str]]:

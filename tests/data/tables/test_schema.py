@@ -244,8 +244,8 @@ def test_codes_for_yes_and_no_are_given_once(read, replies):
     assert replies(data, "fever") == [True, False]
 
 
-def test_a_name_that_is_one_letter_from_another_keeps_its_own_wording(read):
-    assert not read(table("microcephaly", "yn")).catalog.words().finding("microcephaly").question
+def test_a_name_that_is_a_slip_from_another_keeps_its_own_wording(read):
+    assert not read(table("lameness", "yn")).catalog.words().finding("lameness").question
 
 
 @pytest.mark.parametrize(

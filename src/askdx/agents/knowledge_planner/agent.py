@@ -74,6 +74,7 @@ class KnowledgePlanner(TableAgent[KnowledgeSettings]):
         state = super().start(patients)
         state.memory["prior"] = self.posterior.before_answers(state.age, state.sex)
         state.memory["hints"] = np.zeros(state.answers.shape, np.float32)
+        state.memory["belief"] = np.zeros(state.possible.shape)  # when it last chose
         return state
 
     def suggest(self, state: State, findings: Floats, conditions: Floats) -> None:
@@ -83,16 +84,15 @@ class KnowledgePlanner(TableAgent[KnowledgeSettings]):
         state.memory["prior"] += self.settings.named * conditions / np.sqrt(told)
 
     def weigh(self, state: State) -> Floats:
-        belief = self._belief(state)
-        moved = belief[:, self._subtypes]
-        moved *= 0.99 * (moved < _TOLD_APART * belief[:, self._parents])
-        belief[:, self._subtypes] -= moved
-        np.add.at(belief.T, self._parents, moved.T)
-        return belief
+        return self._with_subtypes_merged(self._belief(state))
+
+    def belief_when_chosen(self, state: State) -> Floats:
+        return self._with_subtypes_merged(state.memory["belief"].copy())
 
     def choose(self, state: State, goal: Goal) -> Ints:
         choices = np.full(len(state), STOP)
-        for row, belief in enumerate(self._belief(state)):
+        state.memory["belief"] = self._belief(state)
+        for row, belief in enumerate(state.memory["belief"]):
             if (worth := self._worth(state, row, belief)).max() > self.settings.stop:
                 choices[row] = worth.argmax()
         return choices
@@ -103,7 +103,8 @@ class KnowledgePlanner(TableAgent[KnowledgeSettings]):
         most = settings.screens if goal.budget is None else goal.budget
         if state.asked[0] >= min(most, self.limit(goal)):
             return []
-        worth = self._worth(state, 0, self._belief(state)[0])
+        state.memory["belief"] = self._belief(state)
+        worth = self._worth(state, 0, state.memory["belief"][0])
         if worth.max() <= settings.stop:
             return []
         candidates = np.flatnonzero(worth > _LEAST_COMPANION * worth.max())
@@ -137,6 +138,13 @@ class KnowledgePlanner(TableAgent[KnowledgeSettings]):
         odds = self.posterior.log_odds(state)
         odds[~state.possible] = -np.inf
         return among_possible(softmax(odds), state)
+
+    def _with_subtypes_merged(self, belief: Floats) -> Floats:
+        moved = belief[:, self._subtypes]
+        moved *= 0.99 * (moved < _TOLD_APART * belief[:, self._parents])
+        belief[:, self._subtypes] -= moved
+        np.add.at(belief.T, self._parents, moved.T)
+        return belief
 
     def _worth(self, state: State, row: int, belief: Floats) -> Floats:
         """Each finding's information gain in nats, or 0 where it should not be asked."""

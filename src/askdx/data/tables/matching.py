@@ -44,7 +44,7 @@ def meant_by(name: str, prefix: str = "") -> str:
         return id
     words = headers.header_words(name)
     if not prefix and not medical_words().issuperset(word for word in words if len(word) > 3):
-        return ""  # the reader would take "microcephaly" for a slip, and find "macrocephaly"
+        return ""  # the reader would take "lameness" for a slip, and find "limpness"
     ids = general().condition_indices if prefix else general().finding_indices
     whole = (m.concept for m in told_in(name) if len(headers.header_words(m.words)) == len(words))
     found = {id.removeprefix(prefix) for id in whole if id.startswith(prefix)} & ids.keys()
