@@ -11,6 +11,7 @@ from askdx.agents.bed import Bed
 from askdx.agents.registry import agent_class
 from askdx.agents.settings import SMALL_DATA
 from askdx.domain.arrays import STOP
+from askdx.domain.catalog import Condition
 
 QUICK = Path(__file__).parent / "quick"  # settings that keep each training short
 
@@ -70,6 +71,8 @@ def test_small_data_gets_settings_of_its_own_unless_the_preset_is_the_papers(toy
     assert settings.configure("compact", {"validations": 3}, toy_data).validations == 3
     assert settings.configure("compact", data=large) == settings()
     assert settings.configure("compact", data=replace(toy_data, synthetic=True)) == settings()
+    many = replace(toy_data.catalog, conditions=tuple(Condition(str(n)) for n in range(21)))
+    assert settings.configure("compact", data=replace(toy_data, catalog=many)) == settings()
     assert settings.configure("paper", data=toy_data) == settings.configure("paper")
 
 

@@ -56,6 +56,17 @@ def test_a_transcript_that_went_through_json_resumes_exactly(acute):
         talk.answer(question.id, reply)
 
 
+def test_a_named_condition_and_hints_weigh_the_same_live_and_resumed(general):
+    talk = general.interview(age=30, sex="female", complaint="migraine, and maybe a bit queasy")
+    while question := talk.next_question():
+        resumed = Interview.resume(general.agent, talk.transcript)
+        assert resumed.next_question() == question
+        assert resumed.assessment().conditions == talk.assessment().conditions
+        is_choice = question.kind == "multiple"
+        yes = [question.options[0].id] if is_choice and question.source == "asked" else []
+        talk.answer(question.id, yes if is_choice else None)
+
+
 class InOrder(askdx.Agent):
     """Asks what is open in the catalog's order, and remembers how many choices were its own."""
 

@@ -107,7 +107,7 @@ class Agent(ABC, Generic[SettingsT]):
         return np.where(going, self.choose(state, goal), STOP)
 
     def suggest(self, state: State, findings: Floats, conditions: Floats) -> None:
-        """Take in weak evidence from a complaint. An agent may ignore it.
+        """Take in weak evidence from a complaint, in place of any before. It may be ignored.
 
         For each patient and from 0 to 1: how strongly the text hints at each slot, and names each
         condition. On a slot that is present, it marks the main complaint.

@@ -30,7 +30,7 @@ _SHARPNESS = 200  # of the floor at 0 under a diagnosis's value
 @dataclass(frozen=True)
 class FlatDqnSettings(QSettings):
     paper: ClassVar[Mapping[str, Any]] = PUBLISHED
-    small: ClassVar[Mapping[str, Any]] = SMALL_Q | {"gamma": 0.99}
+    small: ClassVar[Mapping[str, Any]] = SMALL_Q
 
     hidden: tuple[int, ...] = (256,)
 

@@ -9,7 +9,7 @@ from askdx.domain.dataset import Dataset
 from askdx.errors import InputError, unknown
 
 PRESETS = ("compact", "paper")
-SMALL_DATA = 5000  # fewer training cases than this
+SMALL_DATA, FEW_CONDITIONS = 5000, 20  # small data has fewer training cases, and no more conditions
 T = TypeVar("T")
 
 
@@ -27,13 +27,20 @@ def bounded(default: T, **bounds: float) -> T:
     return field(default=default, metadata=bounds | finite)
 
 
+def _is_small(data: Dataset) -> bool:
+    few = len(data.train) < SMALL_DATA and len(data.catalog.conditions) <= FEW_CONDITIONS
+    return few and not data.synthetic
+
+
 @dataclass(frozen=True)
 class Settings:
     """The fields' defaults are the `compact` preset. Values are JSON scalars, or tuples of them."""
 
     paper: ClassVar[Mapping[str, Any]] = {}  # where the published settings differ
     small: ClassVar[Mapping[str, Any]] = {}  # where `compact` differs on small data
-    retired: ClassVar[tuple[str, ...]] = ()  # training's settings that older model files name
+    # For older model files: the settings that are gone, and the values of those that they lack.
+    retired: ClassVar[tuple[str, ...]] = ()
+    earlier: ClassVar[Mapping[str, Any]] = {}
 
     @classmethod
     def configure(
@@ -45,7 +52,7 @@ class Settings:
         """A preset with some values changed. They may be text, as typed on a command line."""
         if preset not in PRESETS:
             raise unknown("preset", preset, PRESETS)
-        is_small = data is not None and not data.synthetic and len(data.train) < SMALL_DATA
+        is_small = data is not None and _is_small(data)
         values = dict(cls.paper if preset == "paper" else cls.small if is_small else {})
         if not overrides:
             return cls(**values)
@@ -69,7 +76,9 @@ class Settings:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        values = {k: tuple(v) if isinstance(v, list) else v for k, v in data.items()}
+        values = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in {**cls.earlier, **data}.items()
+        }
         return cls(**{name: values[name] for name in values if name not in cls.retired})
 
     def to_json(self) -> dict[str, Any]:

@@ -74,7 +74,9 @@ class Case:
         else:  # it can undo what an earlier answer implied
             return self.of(setting, transcript, self.goal, self.screens)
         advance(setting.agent, self.state, entries, self.goal)
-        return replace(self, transcript=transcript)
+        case = replace(self, transcript=transcript)
+        setting.agent.suggest(case.state, *case._suggestions())
+        return case
 
     @cached_property
     def as_given(self) -> Self:
@@ -267,7 +269,8 @@ def _denied_by(setting: Setting, told: Told, transcript: Transcript, entry: Entr
         findings -= {key.partition(WHILE)[0] for key, hint in (told.signs or {}).items() if hint}
         findings -= {each.id for each in one_by_one(transcript.entries, known)}
     source = Source.OPENING if entry.source == Source.OPENING else Source.VOLUNTEERED
-    return [Entry(id, False, source) for id in sorted(findings)]
+    binary = (id for id in sorted(findings) if not setting.catalog.finding(id).options)
+    return [Entry(id, False, source) for id in binary]
 
 
 def _with_person(transcript: Transcript, told: Told) -> Transcript:

@@ -84,7 +84,7 @@ def test_resuming_starts_afresh_without_a_checkpoint_and_repeats_nothing_finishe
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"changes": {"gamma": 0.5}}, "gamma was 0.99"),
+        ({"changes": {"gamma": 0.5}}, "gamma was 0.95"),
         ({"seed": 1}, "seed was 0"),
         ({"data": toy_dataset(300, seed=1)}, "data was"),
         ({"name": "ma-hrl"}, "agent was"),

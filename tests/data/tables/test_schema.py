@@ -249,10 +249,31 @@ def test_a_name_that_is_a_slip_from_another_keeps_its_own_wording(read):
 
 
 @pytest.mark.parametrize(
-    "name", ["Symptoms (choice=Fever)", "visit_1/signs/fever", "fever_yn", "Any of these? [Fever]"]
+    "name",
+    ["Symptoms (choice=Fever)", "grp_visit/signs/fever", "fever_yn", "Any of these? [Fever]"],
 )
 def test_a_forms_export_is_asked_by_the_name_within(read, name):
     assert "a fever" in read(table(name, "yn")).catalog.words().finding(name).question
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("Family history (choice=Diabetes)", "Family history: Diabetes"),
+        ("Do you have a rash? [arms]", "Do you have a rash? [arms]"),
+        ("ear_ache/discharge", "ear ache/discharge"),
+    ],
+)
+def test_a_question_that_gives_a_choice_its_meaning_stays(read, name, shown):
+    assert read(table(name, "yn")).catalog.words().finding(name).name == shown
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [("Intake", ["poor", "good"]), ("water source", ["borehole", "piped", "river"])],
+)
+def test_an_ordinary_choice_is_no_bookkeeping_and_no_name(read, name, cells):
+    assert name in ids(read(table(name, cells * 10)))
 
 
 def test_a_forms_age_groups(read):
@@ -267,7 +288,9 @@ def test_an_age_takes_the_schemas_unit(read, saved):
 
 def test_a_zero_far_below_all_readings_is_a_blank(read, replies):
     assert replies(read(table("insulin", [0, *range(40, 90)] * 2)), "insulin")[0] == "-"
-    assert "-" not in replies(read(table("cigarettes a day", range(40))), "cigarettes a day")
+    assert "-" not in replies(
+        read(table("parasite count", [0, *range(40, 90)] * 2)), "parasite count"
+    )
 
 
 @pytest.mark.parametrize("cells", [[1, 2], [1, 2, 97, 98]])

@@ -62,7 +62,7 @@ class Casande(Networked[SettingsT]):
         if state.memory["current"].all():
             return state.memory["weights"]
         with torch.inference_mode():
-            return array(self.network.log_belief(self._features(state)).exp())
+            return self._weights(self._features(state))
 
     def belief_when_chosen(self, state: State) -> Floats:
         return among_possible(state.memory["weights"], state)
@@ -74,7 +74,10 @@ class Casande(Networked[SettingsT]):
         values = array(self.network.values(features))
         values[:, :STOP][~state.askable] = -np.inf
         values[:, STOP] += _MARGIN_UNIT * stop_margin(self.weights, goal)
-        return values, array(self.network.log_belief(features).exp())
+        return values, self._weights(features)
+
+    def _weights(self, features: Tensor) -> Floats:
+        return array(self.network.log_belief(features).exp())
 
     def _features(self, state: State) -> Tensor:
         features: Tensor = self.network.encoder(tensor(self.evidence(snapshot(state))))

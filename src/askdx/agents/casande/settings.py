@@ -109,6 +109,7 @@ class CasandeSettings(TrainingSettings):
         "warm_steps": 100,
     }
     retired = ("warm_decay", "warm_dropout")
+    earlier: ClassVar[Mapping[str, Any]] = {"exact_age": False}
 
     def __post_init__(self) -> None:
         if not self.encoder or min(*self.encoder, *self.heads, 1) < 1:

@@ -74,6 +74,7 @@ class KnowledgePlanner(TableAgent[KnowledgeSettings]):
         state = super().start(patients)
         state.memory["prior"] = self.posterior.before_answers(state.age, state.sex)
         state.memory["hints"] = np.zeros(state.answers.shape, np.float32)
+        state.memory["named"] = np.zeros(state.possible.shape, np.float32)
         state.memory["belief"] = np.zeros(state.possible.shape)  # when it last chose
         return state
 
@@ -81,7 +82,7 @@ class KnowledgePlanner(TableAgent[KnowledgeSettings]):
         state.memory["hints"][:] = findings
         # The more a person tells, the less their own name for it adds.
         told = np.count_nonzero(state.answers == YES, axis=1).clip(1)[:, None]
-        state.memory["prior"] += self.settings.named * conditions / np.sqrt(told)
+        state.memory["named"][:] = self.settings.named * conditions / np.sqrt(told)
 
     def weigh(self, state: State) -> Floats:
         return self._with_subtypes_merged(self._belief(state))

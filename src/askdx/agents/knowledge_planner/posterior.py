@@ -51,7 +51,7 @@ class Posterior:
 
     def log_odds(self, state: State) -> Floats:
         """[patients, conditions], up to a constant for each patient."""
-        odds: Floats = state.memory["prior"].copy()
+        odds: Floats = state.memory["prior"] + state.memory["named"]
         answers = state.answers
         if self._layout.families:
             answers = self._layout.without_inapplicable(answers)

@@ -36,6 +36,7 @@ class MaHrlSettings(QSettings):
         "classifier_batch": 128,
         "pretraining": 1000,
     }
+    earlier: ClassVar[Mapping[str, Any]] = {"synthetic": 0.0, "limit_penalty": True}
 
     # The paper's three additions to HRL.
     hdc: bool = True  # the two-tier classifier

@@ -10,13 +10,18 @@ DATE, IDENTIFIER = "a date", "an identifier"
 _WORDS = {name: words(text) for name, text in LISTS["headers"].items()}
 _ROLES = meanings("roles")
 _BRACKETS = re.compile(r"[(\[（]([^()\[\]（）]{1,60})[)\]）]\s*$")
-_IN_A_FORM = re.compile(r".+\(choice=(.+)\)|.+\? \[(.+)\]|(?:\w+_\w+/)(?:\w+/)*(\w+)|(?i:(.+)_yn)")
+_CHOICE = re.compile(r"(.+?):? (?:\(choice=(.+)\)|\[(.+)\])")
+_ANY_SYMPTOM = re.compile(r"(?i)symptoms|signs|complaints|any of (?:these|the following)")
+_GROUPS_AND_SUFFIX = re.compile(r"(?i)^gr(?:ou)?p_?\w*/(?:\w+/)*|_yn$")
 
 
 def own_name(name: str) -> str:
-    """Without what a form's export puts around it: a checkbox's question, or a group's path."""
-    found = _IN_A_FORM.fullmatch(name)
-    return found[found.lastindex or 0] if found else name
+    """Without what a form's export puts around it: a list's question, or a group's path."""
+    if not (found := _CHOICE.fullmatch(name)):
+        return _GROUPS_AND_SUFFIX.sub("", name)
+    if _ANY_SYMPTOM.search(found[1]) and not re.search("(?i)family|past|before|how", found[1]):
+        return found[2] or found[3]
+    return f"{found[1]}: {found[2]}" if found[2] else name
 
 
 def header_words(name: str) -> list[str]:

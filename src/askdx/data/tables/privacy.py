@@ -21,6 +21,7 @@ _GIVES_AWAY = re.compile(
 _SERIAL = re.compile(r"[a-z]{0,10}[-_#]?\d{4,}|[a-z]{1,10}[-_#]?0\d+")
 _CODE = re.compile(r"[^ ]*\d{3}[^ ]*$|.*\d{3}[ -]?\d{3}")
 _TWO_CAPITALS = re.compile(r"\b[A-Z][a-z]+ [A-Z][a-z]+\b")
+_LOGIN = re.compile(r"[a-z]+[._][a-z]+$")
 _FEW = 8  # so few codes are more likely grades or doses
 
 
@@ -31,7 +32,7 @@ def why_personal(options: Column) -> str | None:
     coded = options.share(options.where(_CODE.match)) if distinct > _FEW else 0
     if max(serial, coded) > 0.9 or options.share(_revealing(options)) >= 0.5:
         return "an identifier"
-    shaped = np.array([_is_written_as_a_name(value, distinct > 2) for value in options.values])
+    shaped = np.array([_is_written_as_a_name(value, distinct > _FEW) for value in options.values])
     if options.share(shaped) > 0.9 and options.share(options.where(_is_no_word)) > 0.6:
         return "a list of people's names"
     return None
@@ -61,7 +62,9 @@ def _revealing(column: Column) -> Bools:
 
 def _is_written_as_a_name(text: str, in_any_case: bool) -> bool:
     is_latin = bool(re.fullmatch(r"[A-Za-zÀ-ž][A-Za-zÀ-ž .,'_-]{1,40}", text))
-    return is_latin and (in_any_case or text.istitle() or text.isupper())
+    return is_latin and (
+        in_any_case or text.istitle() or text.isupper() or bool(_LOGIN.match(text))
+    )
 
 
 def _is_no_word(text: str) -> bool:

@@ -134,7 +134,8 @@ class _Proposer:
         if not len(rest := amounts[~odd & ~np.isnan(amounts)]):
             return {}
         far = (amounts > max(2 * rest.max(), rest.max() + 6)) | ((amounts < 0) & (rest.min() >= 0))
-        far |= (amounts == 0) & (rest.min() >= 10) & (len(rest) >= 20)  # as for an insulin level
+        if headers.mentions(column.name, "never-zero") or headers.vital_sign(column.name):
+            far |= (amounts == 0) & (rest.min() >= 10)
         return dict.fromkeys(column.chosen(odd & far), "")
 
     def _role(self, column: Column) -> Proposal | None:
