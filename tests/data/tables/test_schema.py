@@ -250,7 +250,7 @@ def test_a_name_that_is_a_slip_from_another_keeps_its_own_wording(read):
 
 @pytest.mark.parametrize(
     "name",
-    ["Symptoms (choice=Fever)", "grp_visit/signs/fever", "fever_yn", "Any of these? [Fever]"],
+    ["Symptoms (choice=Fever)", "grp_a/signs/fever", "fever_yn", "Any of these? [Fever]"],
 )
 def test_a_forms_export_is_asked_by_the_name_within(read, name):
     assert "a fever" in read(table(name, "yn")).catalog.words().finding(name).question

@@ -62,9 +62,8 @@ def _revealing(column: Column) -> Bools:
 
 def _is_written_as_a_name(text: str, in_any_case: bool) -> bool:
     is_latin = bool(re.fullmatch(r"[A-Za-zÀ-ž][A-Za-zÀ-ž .,'_-]{1,40}", text))
-    return is_latin and (
-        in_any_case or text.istitle() or text.isupper() or bool(_LOGIN.match(text))
-    )
+    is_shaped = text.istitle() or text.isupper() or bool(_LOGIN.match(text))
+    return is_latin and (in_any_case or is_shaped)
 
 
 def _is_no_word(text: str) -> bool:
