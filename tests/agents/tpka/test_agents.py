@@ -197,7 +197,8 @@ def test_data_without_severities_or_differentials_trains_and_says_so(agent):
     assert "diagnosis stands in" in notes[1]
 
 
-def test_a_resumed_training_ends_as_an_unbroken_one(tmp_path):
+@both
+def test_a_resumed_training_ends_as_an_unbroken_one(agent, tmp_path):
     settings = TINY | {"dialogues": 300, "validations": 3}
 
     def kill(task, done, total):
@@ -205,10 +206,10 @@ def test_a_resumed_training_ends_as_an_unbroken_one(tmp_path):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        askdx.train(DATA, "tpka", settings=settings, folder=tmp_path / "a", progress=kill)
+        askdx.train(DATA, agent, settings=settings, folder=tmp_path / "a", progress=kill)
     logs = []
     for name in "ab":
-        askdx.train(DATA, "tpka", settings=settings, folder=tmp_path / name, resume=True)
+        askdx.train(DATA, agent, settings=settings, folder=tmp_path / name, resume=True)
         lines = (tmp_path / name / "metrics.jsonl").read_text().splitlines()
         logs.append([line[line.index('"reward"') :] for line in lines])
     assert len(logs[0]) == 3

@@ -13,7 +13,9 @@ class Resumable:
     """
 
     def state_dict(self) -> dict[str, Any]:
-        return {name: _state(value) for name, value in vars(self).items() if _is_kept(value)}
+        # Python adds `__orig_class__` to an instance of a generic class.
+        own = {name: value for name, value in vars(self).items() if not name.startswith("__")}
+        return {name: _state(value) for name, value in own.items() if _is_kept(value)}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         for name, saved in state.items():
