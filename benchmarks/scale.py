@@ -17,7 +17,7 @@ from askdx.data.knowledge.files import BUILT_IN
 from askdx.research import vignettes
 
 PATIENTS = 2000
-# Sized to about ten minutes each.
+# Sized to at most a quarter of an hour each.
 TRAINING = {"validations": 4, "validation_cases": 500}
 RAINBOW = TRAINING | {"dialogues": 12_000, "warm_steps": 3000, "heads": (128,)}
 AGENTS = {

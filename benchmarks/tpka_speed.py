@@ -97,7 +97,7 @@ def main():
     people = [list(people_of(catalog, group)) for group in few.batches(25)]
     timings = [milliseconds(models, list(cases.batches(agent.batch_size)), batched)]
     for screen in (False, True):
-        milliseconds(models, people[:1], partial(live, screen=screen))  # wording is loaded once
+        milliseconds(models, people, partial(live, screen=screen))  # the first are slower
         timings.append(milliseconds(models, people, partial(live, screen=screen)))
 
     print(f"{len(cases):,} {options.split} cases, {sizes.pop():,} parameters, ms an interview\n")

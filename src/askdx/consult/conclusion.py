@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cache
+from itertools import islice
 
 import numpy as np
 
@@ -102,7 +104,7 @@ def explained(case: Case, index: int, probability: float) -> RankedCondition:
     answers, setting = case.state.answers[0], case.setting
     phrasebook, condition = setting.phrasebook, setting.catalog.conditions[index]
     supporting, opposing = (
-        phrasebook.on_slots(slots, answers)[:_MOST_REASONS]
+        tuple(islice(phrasebook.on_slots(slots, answers), _MOST_REASONS))
         for slots in setting.evidence.reasons(answers, index)
     )
     term = phrasebook.words.condition(condition.id)
@@ -189,19 +191,19 @@ def _lists(
         listed = shares.copy()
         confirmed = indices[str(review.confirmed)]
         order[confirmed] = listed[confirmed] = np.inf
-    conditions = _ranked(case, belief * case.state.possible[0], order, reasons, above=-1)
-    return conditions, _ranked(case, shares, listed, reasons, above=float(LISTED))
+    reasoned = cache(lambda index: explained(case, index, 0))  # most leaders are on both lists
 
+    def ranked(values: Floats, order: Floats, above: float) -> tuple[RankedCondition, ...]:
+        places = np.argsort(-order, kind="stable")[: np.count_nonzero(order > above)].tolist()
+        figures = values.astype(np.float64).tolist()
+        return tuple(
+            replace(reasoned(index), probability=figures[index])
+            if reasons and rank < _LEADING
+            else _plain(case, index, figures[index])
+            for rank, index in enumerate(places)
+        )
 
-def _ranked(
-    case: Case, values: Floats, order: Floats, reasons: bool, above: float
-) -> tuple[RankedCondition, ...]:
-    indices = np.argsort(-order, kind="stable")[: np.count_nonzero(order > above)].tolist()
-    figures = values.astype(np.float64).tolist()
-    return tuple(
-        (explained if reasons and rank < _LEADING else _plain)(case, index, figures[index])
-        for rank, index in enumerate(indices)
-    )
+    return ranked(belief * case.state.possible[0], order, -1), ranked(shares, listed, float(LISTED))
 
 
 def _plain(case: Case, index: int, probability: float) -> RankedCondition:

@@ -10,7 +10,7 @@ from askdx import builtin
 from askdx.consult import entries
 from askdx.consult.parsing import spoken_language
 from askdx.consult.questions import Option, Question, Statement
-from askdx.domain.arrays import NO, UNSURE, YES, Codes
+from askdx.domain.arrays import NO, NOT_ASKED, UNSURE, YES, Codes
 from askdx.domain.catalog import Catalog, Kind
 from askdx.domain.transcript import TOGETHER, Entry, Source, encode
 from askdx.reading.vocabulary import vocabulary
@@ -66,13 +66,13 @@ class Phrasebook:
         said = entries.flag_answers(entry, self._policy)
         return [Statement(entries.flags_id(id), self.rule(id).name, said[id]) for id in said]
 
-    def on_slots(self, slots: Iterable[int], answers: Codes) -> tuple[Statement, ...]:
+    def on_slots(self, slots: Iterable[int], answers: Codes) -> Iterator[Statement]:
         """Some of a patient's answers in words, one statement a finding, in the order given."""
         layout = self._catalog.slots
         kept = np.zeros_like(answers)
         chosen = list(slots)
         kept[chosen] = answers[chosen]
-        return tuple(
+        return (
             statement
             for finding in dict.fromkeys(layout.finding[chosen].tolist())
             for statement in self.on_finding(
@@ -97,7 +97,8 @@ class Phrasebook:
                 return {option.id: f"{option.id}/{question.options[-1].id}" for option in picked}
             return {option.id: option.text for option in picked}
 
-        if (codes == YES).any():
+        said = set(codes.tolist())
+        if YES in said:
             # The default, such as "I have not been abroad", denies the finding as a whole.
             chosen = options(YES)
             yield (
@@ -105,12 +106,12 @@ class Phrasebook:
                 if default in chosen
                 else self._statement(id, name, chosen, True)
             )
-        if (codes == NO).all():
+        if said == {NO}:
             none = self.messages["detail"].format(name=name, detail=self.messages["none"])
             yield Statement(id, none if question.options else name, False)
-        elif (codes >= UNSURE).all():
+        elif min(said) >= UNSURE:
             yield Statement(id, name, None)
-        elif (codes == NO).any() and not codes.all():  # answered in part: "no chest pain"
+        elif {NO, NOT_ASKED} <= said:  # answered in part: "no chest pain"
             yield self._statement(id, name, options(NO), False)
 
     def _statement(
